@@ -1,0 +1,127 @@
+//! `herma`, the owner's command line. Each subcommand is one thin file.
+
+mod approvals;
+mod approve;
+mod config;
+mod deny;
+mod doctor;
+mod evidence;
+mod explain;
+mod install;
+mod log;
+mod output;
+mod pause;
+mod perception;
+mod resume;
+mod rules;
+mod session;
+mod test;
+mod uninstall;
+
+use std::process::ExitCode;
+use std::{env, io};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::home::Home;
+use crate::hook::wrap;
+use crate::text;
+
+/// Install, inspect and steer Herma's hooks for Hermes Agent
+#[derive(Parser)]
+#[command(
+    name = "herma",
+    version,
+    after_help = "\
+Examples:
+  herma doctor                     check that the guard is wired and working
+  herma explain 'rm -rf build'     see how a command is judged
+  herma approve CODE               let one stopped call through
+  herma pause 30m                  switch the hooks off for a while"
+)]
+struct Herma {
+    /// Act on this Hermes profile instead of the one $HERMES_HOME names
+    #[arg(long, short, global = true, value_name = "NAME", value_parser = profile_name)]
+    profile: Option<String>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
+    Approve(approve::Args),
+    Deny(deny::Args),
+    Approvals(approvals::Args),
+    Pause(pause::Args),
+    Resume(resume::Args),
+    Config(config::Args),
+    Explain(explain::Args),
+    Rules(rules::Args),
+    Test(test::Args),
+    Log(log::Args),
+    Session(session::Args),
+    Evidence(evidence::Args),
+    Perception(perception::Args),
+    Wrap(wrap::Wrap),
+    /// Print a completion script for your shell
+    #[command(after_help = "Example:\n  herma completions zsh > ~/.zfunc/_herma")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+fn profile_name(name: &str) -> Result<String, &'static str> {
+    let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+    (plain && !name.is_empty()).then(|| name.into()).ok_or("use letters, digits, `-` and `_`")
+}
+
+pub fn main() -> ExitCode {
+    // `wrap` is a hook: even a mistake in its arguments must end in a decision.
+    if env::args_os().nth(1).is_some_and(|word| word == "wrap") {
+        return wrap::main(env::args_os().skip(1));
+    }
+    run(Herma::parse()).unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("herma: {}", text::printable(&format!("{error:#}")));
+        ExitCode::from(2)
+    })
+}
+
+fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
+    let home = Home::from_env()?;
+    let home = &profile.map_or_else(|| home.clone(), |name| home.profile(&name));
+    match command {
+        Command::Install(args) => install::run(args, home),
+        Command::Uninstall(args) => uninstall::run(args, home),
+        Command::Doctor(args) => doctor::run(args, home),
+        Command::Approve(args) => approve::run(args, home),
+        Command::Deny(args) => deny::run(args, home),
+        Command::Approvals(args) => approvals::run(args, home),
+        Command::Pause(args) => pause::run(args, home),
+        Command::Resume(args) => resume::run(args, home),
+        Command::Config(args) => config::run(args, home),
+        Command::Explain(args) => explain::run(args, home),
+        Command::Rules(args) => rules::run(args, home),
+        Command::Test(args) => test::run(args, home),
+        Command::Log(args) => log::run(args, home),
+        Command::Session(args) => session::run(args, home),
+        Command::Evidence(args) => evidence::run(args, home),
+        Command::Perception(args) => perception::run(args, home),
+        Command::Wrap(_) => Ok(wrap::main(env::args_os().skip_while(|word| word != "wrap"))),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Herma::command(), "herma", &mut script);
+            output::line(String::from_utf8_lossy(&script).trim_end())?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

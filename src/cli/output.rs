@@ -1,0 +1,27 @@
+//! Writing to the owner's terminal. Unlike `println!`, nothing here panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use serde::Serialize;
+
+use crate::text;
+
+/// Prints one line, with terminal escapes and hidden characters spelt out.
+pub fn line(line: impl Display) -> io::Result<()> {
+    styled(text::printable(&line.to_string()))
+}
+
+/// Prints one line as it is. Any text from the agent in it must be [`text::printable`] already.
+pub fn styled(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{line}")
+}
+
+/// Prints `value` as one line of JSON, in which hidden characters appear only as escapes.
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    styled(text::printable_json(&serde_json::to_string(value)?))
+}
+
+pub fn use_colour() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}

@@ -1,0 +1,152 @@
+//! The life of one hook process: arguments, event, answer.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+use std::{env, mem};
+
+use anyhow::{Context, Result, anyhow};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
+
+use super::supervisor::{Supervisor, Worker};
+use super::{Answer, Event, OnFault, process};
+use crate::config::ConfigFile;
+use crate::home::Home;
+use crate::host::wire::{self, Payload};
+use crate::store::files;
+
+/// Room for the longest conversation history that Hermes sends along.
+const MAX_EVENT_BYTES: u64 = 64 << 20;
+const MAX_MEMORY_BYTES: u64 = 2 << 30;
+
+/// One of the hook executables.
+pub struct Hook {
+    /// The name of the executable, and of its config file.
+    pub name: &'static str,
+    /// The text of `--help`.
+    pub about: &'static str,
+    pub on_fault: OnFault,
+    /// A backstop well below the host's timeout, and far above any real work.
+    pub deadline: Duration,
+    /// An error is a fault.
+    pub answer: for<'a> fn(&'a Event, &'a Setup) -> Result<Answer<'a>>,
+    /// Hears the cause of a fault, once it has blocked a call.
+    pub blocked_by_fault: fn(&str),
+}
+
+/// Where a hook finds its files.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub home: Home,
+    pub config: ConfigFile,
+    /// Answer as usual, but record nothing.
+    pub dry_run: bool,
+}
+
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// Read this config file instead of the one in $HERMES_HOME/herma
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Answer as usual, but record nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    supervision: Supervision,
+}
+
+#[derive(Args, Default)]
+pub struct Supervision {
+    /// The event this command is wired to, in case stdin cannot be read
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
+    /// Count it as a fault if there is no answer after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, alias = "timeout")]
+    deadline: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+impl Supervision {
+    /// Passes these settings on to the supervisor, then waits for the event.
+    pub(super) fn read_stdin(&self, worker: &mut Worker) -> Result<Vec<u8>> {
+        if let Some(deadline) = self.deadline {
+            worker.set_deadline(deadline);
+        }
+        if let Some(name) = &self.event {
+            worker.handling(wire::event_kind(name));
+        }
+        files::read_bounded(io::stdin().lock(), MAX_EVENT_BYTES).context("cannot read the event")
+    }
+
+    pub(super) fn open<'a>(&self, bytes: &'a [u8], worker: &mut Worker) -> Result<Payload<'a>> {
+        let payload = Payload::parse(bytes, self.event.as_deref())?;
+        worker.handling(payload.kind);
+        Ok(payload)
+    }
+}
+
+/// The parsed arguments, or `None` once help has been given in place of an answer.
+pub(super) fn arguments<T: FromArgMatches>(
+    mut command: clap::Command,
+    words: impl IntoIterator<Item = std::ffi::OsString>,
+    worker: &mut Worker,
+) -> Result<Option<T>> {
+    let help = match command.try_get_matches_from_mut(words) {
+        Err(error) if !error.use_stderr() => error.to_string(),
+        _ if io::stdin().is_terminal() => command.render_help().to_string(),
+        Ok(matches) => return Ok(Some(T::from_arg_matches(&matches)?)),
+        Err(error) => {
+            // The event still decides which way this fails.
+            let defaults = Supervision::default();
+            defaults.open(&defaults.read_stdin(worker)?, worker)?;
+            let error = error.to_string();
+            let complaint =
+                error.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return Err(anyhow!("its command line is wrong: {complaint}"));
+        }
+    };
+    worker.answer(help.trim_end().into());
+    Ok(None)
+}
+
+impl Hook {
+    pub fn main(&self) -> ExitCode {
+        let supervisor = Supervisor {
+            name: self.name,
+            repair: "If the call itself is malformed, correct it. Otherwise tell the owner, who can find \
+                     the fault with `herma doctor`, or switch the hooks off for a while with `herma pause 30m`.",
+            on_fault: self.on_fault,
+            deadline: self.deadline,
+        };
+        supervisor.run(|worker| self.work(worker), self.blocked_by_fault)
+    }
+
+    fn work(&self, worker: &mut Worker) -> Result<()> {
+        process::limit_memory(MAX_MEMORY_BYTES);
+        let command = Arguments::command().name(self.name).about(self.about);
+        let Some(Arguments { config, dry_run, supervision }) =
+            arguments(command, env::args_os(), worker)?
+        else {
+            return Ok(());
+        };
+        let bytes = supervision.read_stdin(worker)?;
+        let event = supervision.open(&bytes, worker)?.event()?;
+        let home = Home::from_env()?;
+        let config = match config {
+            Some(path) => ConfigFile { path, required: true },
+            None => ConfigFile::optional(home.config(self.name)),
+        };
+        let setup = Setup { home, config, dry_run };
+        let mut answer = (self.answer)(&event, &setup)?;
+        worker.answer(wire::encode(&answer.decision));
+        if !dry_run {
+            mem::take(&mut answer.afterwards).into_iter().for_each(|bookkeeping| bookkeeping());
+        }
+        Ok(())
+    }
+}

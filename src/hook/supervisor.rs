@@ -1,0 +1,237 @@
+//! Turns any failure of a worker into exactly one answer.
+//!
+//! Hermes runs the tool when a hook crashes, hangs or prints garbage. `catch_unwind` misses stack
+//! overflows, aborts and kills, so the work is done in a forked process that this one watches.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use serde::{Deserialize, Serialize};
+
+use super::process::Child;
+use super::{Decision, EventKind};
+use crate::host::wire;
+use crate::text;
+
+/// How long a worker may keep its books after it has answered.
+const BOOKKEEPING: Duration = Duration::from_secs(8);
+const MAX_STDERR_BYTES: usize = 16 << 10;
+
+/// What a fault does to a tool call. On any other event a fault always passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OnFault {
+    Block,
+    Pass,
+}
+
+/// One line from the worker to the supervisor.
+#[derive(Serialize, Deserialize)]
+enum Message {
+    OnFault(OnFault),
+    Deadline(Duration),
+    Answer(String),
+    Fault(String),
+}
+
+/// The worker's line to its supervisor.
+pub struct Worker {
+    pipe: File,
+    on_fault: OnFault,
+}
+
+impl Worker {
+    /// Says which event this is, as soon as that is known: a block means "keep working" on some.
+    pub fn handling(&mut self, kind: EventKind) {
+        let on_fault = if kind == EventKind::BeforeTool { self.on_fault } else { OnFault::Pass };
+        self.send(&Message::OnFault(on_fault));
+    }
+
+    pub fn fail_open(&mut self) {
+        self.on_fault = OnFault::Pass;
+        self.send(&Message::OnFault(OnFault::Pass));
+    }
+
+    pub fn set_deadline(&mut self, deadline: Duration) {
+        self.send(&Message::Deadline(deadline));
+    }
+
+    pub fn answer(&mut self, output: String) {
+        self.send(&Message::Answer(output));
+    }
+
+    fn send(&mut self, message: &Message) {
+        let mut line = serde_json::to_vec(message).unwrap_or_default();
+        line.push(b'\n');
+        // A message that is lost leaves the supervisor without an answer, which is a fault.
+        let _ = self.pipe.write_all(&line);
+    }
+}
+
+pub struct Supervisor {
+    /// Whose fault a block reports.
+    pub name: &'static str,
+    /// What the owner can do about a fault.
+    pub repair: &'static str,
+    pub on_fault: OnFault,
+    pub deadline: Duration,
+}
+
+impl Supervisor {
+    /// Runs `work` in a worker and prints its answer, or the one its failure calls for.
+    /// `blocked` hears of a fault after it has blocked a call.
+    pub fn run(
+        mut self,
+        work: impl FnOnce(&mut Worker) -> anyhow::Result<()>,
+        blocked: impl FnOnce(&str),
+    ) -> ExitCode {
+        let on_fault = self.on_fault;
+        let child = Child::fork(|pipe| {
+            let mut worker = Worker { pipe, on_fault };
+            if let Err(error) = work(&mut worker) {
+                worker.send(&Message::Fault(format!("{error:#}")));
+            }
+        });
+        let outcome = child.map_err(|error| format!("its worker could not start: {error}"));
+        let cause = match outcome.and_then(|child| self.watch(child)) {
+            Ok(code) => return code,
+            Err(cause) => text::one_line(&cause, 1000),
+        };
+        if self.on_fault == OnFault::Pass {
+            let _ = writeln!(io::stderr(), "{}: {cause}", self.name);
+            print(&wire::encode(&Decision::Pass));
+            return ExitCode::SUCCESS;
+        }
+        let Self { name, repair, .. } = self;
+        let reason = format!("Blocked because {name} could not judge this call: {cause}. {repair}");
+        print(&wire::encode(&Decision::Block(reason)));
+        blocked(&cause);
+        ExitCode::from(2)
+    }
+
+    /// Follows the worker to its end. An error is the cause of a fault, and nothing was printed.
+    fn watch(&mut self, mut child: Child) -> Result<ExitCode, String> {
+        let started = Instant::now();
+        let mut pipes = Pipes::default();
+        let mut outcome = None;
+        let in_time = loop {
+            let progress = pipes.read(&mut child, self.deadline.saturating_sub(started.elapsed()));
+            while let Some(message) = pipes.next_message() {
+                match message {
+                    _ if outcome.is_some() => {}
+                    Message::OnFault(on_fault) => self.on_fault = on_fault,
+                    Message::Deadline(deadline) => self.deadline = deadline,
+                    Message::Fault(cause) => outcome = Some(Err(cause)),
+                    Message::Answer(output) => {
+                        outcome = Some(Ok(print(&output)));
+                        self.deadline = self.deadline.min(started.elapsed() + BOOKKEEPING);
+                    }
+                }
+            }
+            match progress {
+                Progress::Running => {}
+                Progress::Ended => break true,
+                Progress::Late => break false,
+            }
+        };
+        let status = child.finish();
+        let stderr = String::from_utf8_lossy(&pipes.stderr);
+        if matches!(outcome, Some(Ok(_))) {
+            let _ = io::stderr().write_all(stderr.as_bytes());
+        }
+        outcome.unwrap_or_else(|| {
+            Err(if in_time {
+                let code = status.and_then(|status| status.exit_status());
+                cause_of_death(code, status.and_then(|status| status.terminating_signal()), &stderr)
+            } else {
+                let deadline = self.deadline.as_secs_f64();
+                format!("it timed out after {deadline} s (it hung, or stdin was never closed)")
+            })
+        })
+    }
+}
+
+fn print(output: &str) -> ExitCode {
+    let written = io::stdout().write_all(format!("{output}\n").as_bytes());
+    // With stdout gone, the exit code is the only way left to say no.
+    if written.is_ok() { ExitCode::SUCCESS } else { ExitCode::from(2) }
+}
+
+enum Progress {
+    Running,
+    Ended,
+    Late,
+}
+
+/// What the worker has written so far.
+#[derive(Default)]
+struct Pipes {
+    messages: Vec<u8>,
+    /// How much of `messages` is known to hold no line end.
+    searched: usize,
+    stderr: Vec<u8>,
+}
+
+impl Pipes {
+    fn read(&mut self, child: &mut Child, patience: Duration) -> Progress {
+        let mut pipes =
+            [&child.stderr, &child.messages].map(|pipe| PollFd::new(pipe, PollFlags::IN));
+        match poll(&mut pipes, Timespec::try_from(patience).ok().as_ref()) {
+            _ if patience.is_zero() => return Progress::Late,
+            Ok(0) => return Progress::Late,
+            Ok(_) => {}
+            Err(_) => return Progress::Running,
+        }
+        let [stderr, messages] = pipes.map(|pipe| !pipe.revents().is_empty());
+        if stderr {
+            read_some(&mut child.stderr, &mut self.stderr);
+            self.stderr.truncate(MAX_STDERR_BYTES);
+        }
+        if messages && read_some(&mut child.messages, &mut self.messages) == 0 {
+            return Progress::Ended;
+        }
+        Progress::Running
+    }
+
+    fn next_message(&mut self) -> Option<Message> {
+        let Some(end) = memchr::memchr(b'\n', self.messages.get(self.searched..)?) else {
+            self.searched = self.messages.len();
+            return None;
+        };
+        let line: Vec<u8> =
+            self.messages.drain(..=std::mem::take(&mut self.searched) + end).collect();
+        Some(
+            serde_json::from_slice(&line)
+                .unwrap_or(Message::Fault("its worker wrote garbage".into())),
+        )
+    }
+}
+
+fn read_some(pipe: &mut File, into: &mut Vec<u8>) -> usize {
+    let mut buffer = [0; 4096];
+    let count = pipe.read(&mut buffer).unwrap_or(0);
+    into.extend(buffer.iter().take(count));
+    count
+}
+
+/// Why a process that gave no answer ended, from its exit code or signal and its last words.
+pub fn cause_of_death(code: Option<i32>, signal: Option<i32>, stderr: &str) -> String {
+    if let Some((_, panic)) = stderr.split_once("panicked at ") {
+        return format!("it panicked at {}", panic.lines().take(2).collect::<Vec<_>>().join(" "));
+    }
+    match (signal, code) {
+        _ if stderr.contains("overflowed its stack") => "it had a stack overflow".into(),
+        _ if stderr.contains("memory allocation of") => "it ran out of memory".into(),
+        (Some(libc::SIGABRT), _) => "it aborted (SIGABRT)".into(),
+        (Some(libc::SIGSEGV | libc::SIGBUS), _) => "it crashed with a segfault (SIGSEGV)".into(),
+        (Some(libc::SIGKILL), _) => "it was killed (SIGKILL), perhaps for lack of memory".into(),
+        (Some(signal), _) => format!("it was killed by signal {signal}"),
+        (None, Some(0) | None) => "it exited without an answer".into(),
+        (None, Some(code)) => {
+            let last_words = stderr.trim().lines().last().map(|line| format!(" ({line})"));
+            format!("it exited with status {code}{}", last_words.unwrap_or_default())
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Everything that is particular to Hermes Agent: its wire format, tools and field names.
+
+pub mod patch;
+pub mod tools;
+pub mod turns;
+pub mod wire;

@@ -1,0 +1,1 @@
+//! Hermes's turn, model and subagent events, and the results of its tools.

@@ -1,0 +1,158 @@
+//! A folder of small versioned JSON records, one file for each key.
+
+use std::fs::{self, File, OpenOptions};
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
+
+use super::files::{self, Durability};
+
+const MAX_RECORD_BYTES: u64 = 32 << 20;
+/// Long enough for 64 hooks to take turns on a busy machine, and well inside a hook's deadline.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+
+/// A stored format.
+pub trait Record: Serialize + DeserializeOwned {
+    const VERSION: u32;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    record: T,
+}
+
+/// A fixed-length name for `text`, so that nothing from an event is ever used as a path.
+pub fn digest(text: impl AsRef<[u8]>) -> String {
+    let first =
+        Sha256::digest(text).iter().take(16).fold(0, |sum, &byte| sum << 8 | u128::from(byte));
+    format!("{first:032x}")
+}
+
+/// Readers take no lock, because a record is only ever replaced whole.
+pub struct Shelf<T> {
+    folder: PathBuf,
+    record: PhantomData<T>,
+}
+
+impl<T: Record> Shelf<T> {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, record: PhantomData }
+    }
+
+    pub fn path(&self, key: &str) -> PathBuf {
+        self.folder.join(digest(key) + ".json")
+    }
+
+    /// A damaged record is an error, never an absent one.
+    pub fn get(&self, key: &str) -> Result<Option<T>> {
+        Self::read(&self.path(key))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Result<T>> {
+        let is_record = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "json");
+        self.files().filter(is_record).filter_map(|path| Self::read(&path).transpose())
+    }
+
+    /// Replaces a record whatever it held. Use [`Self::update`] when the old value matters.
+    pub fn put(&self, key: &str, record: &T) -> Result<()> {
+        let bytes = serde_json::to_vec(&Versioned { version: T::VERSION, record })?;
+        files::replace(&self.path(key), &bytes, files::PRIVATE, Durability::Cached)
+    }
+
+    /// Changes a record under the shelf's lock, so that concurrent hooks lose no update.
+    pub fn update<R>(&self, key: &str, change: impl FnOnce(&mut T) -> R) -> Result<R>
+    where
+        T: Default,
+    {
+        let _lock = self.lock()?;
+        let mut record = self.get(key)?.unwrap_or_default();
+        let outcome = change(&mut record);
+        self.put(key, &record)?;
+        Ok(outcome)
+    }
+
+    /// Excludes every [`Self::update`] until the returned file is dropped.
+    pub fn lock(&self) -> Result<File> {
+        let path = self.folder.with_extension("lock");
+        files::open_private(&path, OpenOptions::new().write(true))
+            .and_then(|file| files::lock(&file, LOCK_PATIENCE).map(|()| file))
+            .with_context(|| format!("cannot lock {}", path.display()))
+    }
+
+    /// Whether this call removed the record: of several racing callers, exactly one does.
+    pub fn remove(&self, key: &str) -> bool {
+        fs::remove_file(self.path(key)).is_ok()
+    }
+
+    /// Removes the records, and the drafts of killed writers, that are older than `age`.
+    pub fn prune(&self, age: Duration) {
+        let idle =
+            |path: &Path| path.metadata().and_then(|file| file.modified()).ok()?.elapsed().ok();
+        for path in self.files().filter(|path| idle(path).is_some_and(|idle| idle > age)) {
+            // Whatever is left is tried again at the next pruning.
+            let _ = fs::remove_file(path);
+        }
+    }
+
+    fn files(&self) -> impl Iterator<Item = PathBuf> {
+        fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
+    fn read(path: &Path) -> Result<Option<T>> {
+        let Some(bytes) = files::read(path, MAX_RECORD_BYTES)? else { return Ok(None) };
+        let damaged = || format!("{} is damaged", path.display());
+        let Versioned { version, record } =
+            serde_json::from_slice::<Versioned<&RawValue>>(&bytes).with_context(damaged)?;
+        ensure!(
+            version == T::VERSION,
+            "{} has format version {version}, and this Herma reads version {}",
+            path.display(),
+            T::VERSION
+        );
+        serde_json::from_str(record.get()).with_context(damaged)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, Default, Serialize, Deserialize)]
+    struct Count(u32);
+
+    impl Record for Count {
+        const VERSION: u32 = 1;
+    }
+
+    #[test]
+    fn concurrent_updates_are_all_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let shelf = Shelf::<Count>::new(folder.path().join("counts"));
+        std::thread::scope(|scope| {
+            for _ in 0..32 {
+                scope.spawn(|| shelf.update("../key", |count| count.0 += 1).unwrap());
+            }
+        });
+        assert_eq!(shelf.get("../key").unwrap().unwrap().0, 32);
+        assert_eq!(shelf.all().count(), 1);
+    }
+
+    #[test]
+    fn damage_and_other_versions_are_errors() {
+        let folder = tempfile::tempdir().unwrap();
+        let shelf = Shelf::<Count>::new(folder.path().into());
+        for (text, complaint) in
+            [("{\"ver", "damaged"), (r#"{"version":2,"record":1}"#, "version 2")]
+        {
+            fs::write(shelf.path("key"), text).unwrap();
+            assert!(shelf.get("key").unwrap_err().to_string().contains(complaint));
+        }
+    }
+}
