@@ -3,4 +3,5 @@
 pub mod patch;
 pub mod tools;
 pub mod turns;
+pub mod web;
 pub mod wire;
