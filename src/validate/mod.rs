@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use crate::home::Home;
-use crate::hook::{Hook, OnFault};
+use crate::hook::{EventKind, Hook, OnFault};
 
 pub const HOOK: Hook = Hook {
     name: "validate",
@@ -16,6 +16,21 @@ pub const HOOK: Hook = Hook {
     answer: |_, _| bail!("not built yet"),
     blocked_by_fault: |_| {},
 };
+
+/// What `extends` can name, and its TOML.
+pub const PRESETS: &[(&str, &str)] = &[
+    ("coding", include_str!("../../hooks/presets/validate/coding.toml")),
+    ("research", include_str!("../../hooks/presets/validate/research.toml")),
+];
+
+/// The events that a shell-hook wiring must send.
+pub const EVENTS: &[EventKind] = &[
+    EventKind::BeforeTool,
+    EventKind::AfterTool,
+    EventKind::TurnStart,
+    EventKind::BeforeFinish,
+    EventKind::SubagentStart,
+];
 
 /// Checks `text` as the config that is or will be saved at `path`.
 pub fn check_config(_text: &str, _path: &Path, _home: &Home) -> Result<()> {
