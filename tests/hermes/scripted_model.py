@@ -1,0 +1,106 @@
+"""An OpenAI-style chat endpoint on loopback that plays a script instead of thinking.
+
+A reply is a string (the assistant's text), a list of `call(...)` values (one batch of tool
+calls), or a function from the request body to either of those.
+"""
+
+import itertools
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MODEL = "scripted-model"
+EXHAUSTED = "(the script has no more replies)"
+
+
+def call(name, arguments=None, /, **fields):
+    """One tool call. A string `arguments` is sent as it is, so it may be bad JSON."""
+    if not isinstance(arguments, str):
+        arguments = json.dumps({**(arguments or {}), **fields})
+    return {"name": name, "arguments": arguments}
+
+
+def terminal(command):
+    """A reply that runs one command."""
+    return [call("terminal", command=command)]
+
+
+class ScriptedModel:
+    def __init__(self):
+        self._lock = threading.Lock()
+        self._call_numbers = itertools.count(1)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        self.play([])
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def play(self, replies):
+        """Starts a new script, and new records of what arrives."""
+        self._replies = iter(replies)
+        self.requests = []
+        self.refused = []
+
+    def answer(self, body):
+        with self._lock:
+            self.requests.append(body)
+            reply = next(self._replies, EXHAUSTED)
+        if callable(reply):
+            reply = reply(body)
+        if isinstance(reply, str):
+            return {"role": "assistant", "content": reply}, "stop"
+        calls = [
+            {
+                "index": i,
+                "id": f"call_{next(self._call_numbers)}",
+                "type": "function",
+                "function": c,
+            }
+            for i, c in enumerate(reply)
+        ]
+        return {"role": "assistant", "content": None, "tool_calls": calls}, "tool_calls"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def _send(self, status, text, kind="application/json"):
+        data = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def _refuse(self):
+        self.server.model.refused.append(f"{self.command} {self.path}")
+        self._send(404, '{"error": {"message": "not served by the scripted model"}}')
+
+    do_GET = do_CONNECT = _refuse
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path != "/v1/chat/completions":
+            return self._refuse()
+        body = json.loads(raw)
+        message, finish = self.server.model.answer(body)
+        head = {"id": "chatcmpl-scripted", "created": 0, "model": MODEL}
+        usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
+        if not body.get("stream"):
+            choices = [{"index": 0, "message": message, "finish_reason": finish}]
+            whole = {**head, "object": "chat.completion", "choices": choices, "usage": usage}
+            return self._send(200, json.dumps(whole))
+        head["object"] = "chat.completion.chunk"
+        first = {"index": 0, "delta": message, "finish_reason": None}
+        last = {"index": 0, "delta": {}, "finish_reason": finish}
+        chunks = [{**head, "choices": [first]}, {**head, "choices": [last], "usage": usage}]
+        frames = [*map(json.dumps, chunks), "[DONE]"]
+        return self._send(200, "".join(f"data: {f}\n\n" for f in frames), "text/event-stream")
