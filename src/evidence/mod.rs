@@ -1,1 +1,6 @@
-//! Not built yet.
+//! Holds a report's numbers, ids and sources against what was measured.
+
+mod fetched;
+mod settings;
+
+pub use settings::Settings;
