@@ -1,1 +1,15 @@
-//! Not built yet.
+//! Recognising credentials: by a variable's name, by the values in Hermes's `.env`, and by shape.
+//!
+//! Everything here runs on every tool call, so it is linear in the text and compiles no pattern.
+
+mod credentials;
+mod dotenv;
+mod encodings;
+mod names;
+mod redact;
+mod shapes;
+mod values;
+
+pub use credentials::Credentials;
+pub use names::is_secret_name;
+pub use redact::MASK;
