@@ -1,1 +1,18 @@
-//! The audit log.
+//! The audit log: one private line of JSON for each verdict and each act of the owner.
+//!
+//! A hook logs once its answer is out:
+//!
+//! ```text
+//! let entry = Entry::call("guard", Verdict::Block, event).rule(id).reason(&reason);
+//! Answer::from(decision).then(move || audit::record_with(home, &credentials, entry))
+//! ```
+
+mod entry;
+mod reader;
+mod summary;
+mod writer;
+
+pub use entry::{Entry, Line, Verdict};
+pub use reader::{Reader, last_fired};
+pub use summary::{RuleCount, Summary};
+pub use writer::{fault, path, record, record_with};
