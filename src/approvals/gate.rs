@@ -1,0 +1,171 @@
+//! The guard's side: whether the owner has spoken about a call, and asking them if not.
+
+use std::path::{self, Path};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::desk::{DAY, intact};
+use super::{Call, Desk, State, Subject, Ticket};
+use crate::home::Home;
+use crate::hook::{Ids, ToolCall};
+use crate::secrets::Credentials;
+use crate::store::digest;
+
+/// What to tell the model, after the rule's own reason, when [`consult`] fails. The call is blocked.
+pub const UNRECORDED: &str = "The owner could approve this call, but Herma cannot store the request. \
+    Tell the owner, who can find the cause with `herma doctor`.";
+
+/// A call whose verdict is *ask*.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// Shown whole to the owner. Of the call itself, a grant is bound only to the tool's name.
+    pub call: &'a ToolCall,
+    pub ids: &'a Ids,
+    /// Where the call would run.
+    pub directory: &'a Path,
+    /// Any text, of any length, that differs whenever the resolved effects or the contents of a
+    /// script do, and is the same across incidentals such as `timeout`.
+    pub fingerprint: &'a str,
+    /// Every *ask* finding.
+    pub findings: &'a [Finding],
+    /// The guard's config file, which `--always` appends to.
+    pub policy: &'a Path,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub reason: String,
+    /// What the rule matched, such as a resolved path. `--for` and `--always` allow exactly this.
+    pub target: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Let the call run. A single-use grant is now spent.
+    Granted {
+        code: String,
+    },
+    Pending {
+        code: String,
+    },
+    Denied {
+        code: String,
+        until: Timestamp,
+    },
+}
+
+impl Standing {
+    /// For the audit log.
+    pub fn code(&self) -> &str {
+        let (Self::Granted { code } | Self::Pending { code } | Self::Denied { code, .. }) = self;
+        code
+    }
+
+    /// What to tell the model after the rule's own reason, or `None` if the call may run.
+    pub fn sentence(&self) -> Option<String> {
+        match self {
+            Self::Granted { .. } => None,
+            Self::Pending { code } => Some(format!(
+                "Only the owner can allow this. Ask them to run herma approve {code} in their own \
+                 terminal, and once they have, retry the identical call. Do not run that command \
+                 yourself; a yes in chat is not an approval."
+            )),
+            Self::Denied { until, .. } => Some(format!(
+                "The owner denied this call. Do not retry it or reach the same end another way; it \
+                 cannot be requested again before {until:.0}."
+            )),
+        }
+    }
+}
+
+/// Spends the owner's grant for this call if there is one, and otherwise files a request.
+///
+/// Of racing callers exactly one gets a single-use grant. On an error, block with [`UNRECORDED`].
+pub fn consult(home: &Home, request: &Request) -> Result<Standing> {
+    Desk::new(home).consult(request, Timestamp::now())
+}
+
+impl Desk {
+    pub(super) fn consult(&self, request: &Request, now: Timestamp) -> Result<Standing> {
+        let key = request.key();
+        let _lock = self.lock()?;
+        let known = intact(&self.calls(), &key);
+        let state = known.as_ref().map(|ticket| ticket.state(now));
+        if state != Some(State::Denied)
+            && let Some(code) = self.widened_for(request.findings, now)
+        {
+            return Ok(Standing::Granted { code });
+        }
+        let standing = match (state, known) {
+            (Some(State::Approved), Some(mut ticket)) => {
+                self.lend(request, &ticket)?;
+                ticket.enter(State::Used, None);
+                self.save(&ticket)?;
+                return Ok(Standing::Granted { code: ticket.code });
+            }
+            (Some(State::Denied), Some(Ticket { code, until: Some(until), .. })) => {
+                Standing::Denied { code, until }
+            }
+            (Some(State::Pending), Some(ticket)) => Standing::Pending { code: ticket.code },
+            (_, earlier) => {
+                let mut ticket = Ticket::new(key, Subject::Call(request.shown(&self.home)?), now);
+                match earlier {
+                    Some(earlier) => ticket.code = earlier.code,
+                    None => self.calls().prune(7 * DAY),
+                }
+                self.save(&ticket)?;
+                Standing::Pending { code: ticket.code }
+            }
+        };
+        self.note_refusal(request)?;
+        Ok(standing)
+    }
+}
+
+impl Request<'_> {
+    fn key(&self) -> String {
+        let scopes: Vec<_> = self.findings.iter().map(Finding::scope).collect();
+        let directory = digest(self.directory.as_os_str().as_encoded_bytes());
+        digest(json!([self.call.name, directory, digest(self.fingerprint), scopes]).to_string())
+    }
+
+    fn shown(&self, home: &Home) -> Result<Call> {
+        let credentials = Credentials::load(home)?;
+        let shown = |finding: &Finding| Finding {
+            rule: finding.rule.clone(),
+            reason: credentials.redact_words(&finding.reason),
+            target: credentials.redact_words(&finding.target),
+        };
+        Ok(Call {
+            tool: self.call.name.clone(),
+            input: redacted(&self.call.input, &credentials),
+            directory: self.directory.to_string_lossy().into_owned(),
+            session: self.ids.session.clone(),
+            findings: self.findings.iter().map(shown).collect(),
+            scopes: self.findings.iter().map(Finding::scope).collect(),
+            policy: path::absolute(self.policy)?,
+        })
+    }
+}
+
+impl Finding {
+    /// Stands for the rule and the target together.
+    pub(super) fn scope(&self) -> String {
+        digest(json!([self.rule, self.target]).to_string())
+    }
+}
+
+fn redacted(value: &Value, credentials: &Credentials) -> Value {
+    match value {
+        Value::String(text) => credentials.redact_words(text).into(),
+        Value::Array(items) => items.iter().map(|item| redacted(item, credentials)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (key.clone(), redacted(value, credentials))).collect()
+        }
+        other => other.clone(),
+    }
+}

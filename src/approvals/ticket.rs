@@ -1,0 +1,95 @@
+//! A stored request: what the owner is asked, and where it stands.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Finding;
+use crate::store::Record;
+
+/// No `0` or `o`, no `1`, `i` or `l`: a code is often typed from another screen.
+const CODE_ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
+const CODE_LENGTH: usize = 8;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Ticket {
+    pub code: String,
+    /// A digest of all that an approval covers.
+    pub(super) key: String,
+    pub asked: Timestamp,
+    pub subject: Subject,
+    pub(super) state: State,
+    /// When `state` lapses, if it does.
+    pub until: Option<Timestamp>,
+    /// Who decided: `terminal`, or `discord:` and a user id.
+    pub decided_by: Option<String>,
+}
+
+impl Record for Ticket {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Subject {
+    Call(Call),
+    Recommendation { title: String, text: String },
+}
+
+/// A stopped call, whole but for its secrets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub tool: String,
+    pub input: Value,
+    pub directory: String,
+    pub session: String,
+    pub findings: Vec<Finding>,
+    /// The [`Finding::scope`] of each finding, taken before its target was redacted.
+    pub(super) scopes: Vec<String>,
+    pub(super) policy: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Pending,
+    Approved,
+    /// Approved for its rules and targets, which is recorded elsewhere.
+    Widened,
+    Used,
+    Denied,
+    Lapsed,
+}
+
+impl Ticket {
+    pub(super) fn new(key: String, subject: Subject, now: Timestamp) -> Self {
+        let patience = match subject {
+            Subject::Call(_) => SignedDuration::from_hours(24),
+            Subject::Recommendation { .. } => SignedDuration::from_hours(30 * 24),
+        };
+        let (code, until) = (new_code(), Some(now + patience));
+        Self { code, key, asked: now, subject, state: State::Pending, until, decided_by: None }
+    }
+
+    pub fn state(&self, now: Timestamp) -> State {
+        if self.until.is_some_and(|until| until <= now) { State::Lapsed } else { self.state }
+    }
+
+    pub(super) fn enter(&mut self, state: State, until: Option<Timestamp>) {
+        (self.state, self.until) = (state, until);
+    }
+}
+
+/// A code only names a request. It is no secret, and knowing it grants nothing.
+fn new_code() -> String {
+    let random = RandomState::new();
+    (0..CODE_LENGTH)
+        .filter_map(|place| {
+            CODE_ALPHABET.get(random.hash_one(place) as usize % CODE_ALPHABET.len())
+        })
+        .map(|&byte| char::from(byte))
+        .collect()
+}
