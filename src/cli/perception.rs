@@ -81,14 +81,24 @@ impl Allow {
     }
 }
 
+const STATEMENTS: [&str; 9] = [
+    "mood",
+    "energy",
+    "focus",
+    "stress",
+    "availability",
+    "activity",
+    "tone",
+    "verbosity",
+    "action",
+];
+
 /// Say how you are, for a while. It replaces the last report
 #[derive(clap::Args)]
 #[command(
     group = ArgGroup::new("inner").multiple(true),
-    group = ArgGroup::new("anything").multiple(true).required(true).args([
-        "mood", "energy", "focus", "stress", "availability", "activity", "tone", "verbosity",
-        "action", "clear",
-    ]),
+    group = ArgGroup::new("anything").multiple(true).required(true).args(STATEMENTS).arg("clear"),
+    next_help_heading = "Report",
     override_usage = "herma perception report [OPTIONS]",
     after_help = "Example:\n  herma perception report --energy low --verbosity brief --for 2h"
 )]
@@ -124,7 +134,7 @@ struct Report {
     #[arg(long = "for", value_name = "DURATION", value_parser = duration, default_value = "2h")]
     lifetime: SignedDuration,
     /// Withdraw the last report
-    #[arg(long, exclusive = true)]
+    #[arg(long, conflicts_with_all = STATEMENTS)]
     clear: bool,
 }
 

@@ -3,10 +3,11 @@
 use std::fs::File;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, value};
 
+use super::settings::Exposure;
 use super::{Person, Settings, Source, config_file};
 use crate::home::Home;
 use crate::store::files::{self, Durability};
@@ -52,13 +53,16 @@ fn append(list: &mut Item, person: &Person) {
     }
 }
 
-/// Saves the changed config as a private file. A config that does not parse is left alone.
+/// Saves the changed config as a private file. One that is broken or another user's is left alone.
 fn edit(
     home: &Home,
     change: impl FnOnce(&mut DocumentMut, &Settings) -> Result<()>,
 ) -> Result<Settings> {
     let _lock = lock(home)?;
     let file = config_file(home);
+    if let Some(Exposure { problem, fix, foreign: true }) = Exposure::of(&file.path) {
+        bail!("{problem}; {fix}");
+    }
     let text = file.read()?.unwrap_or_default();
     let before = Settings::parse(&text, &file.path)?;
     let mut document: DocumentMut =

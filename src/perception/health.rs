@@ -5,6 +5,7 @@ use std::fmt::Display;
 use jiff::Timestamp;
 
 use super::settings::Exposure;
+use super::source::Sample;
 use super::{Settings, Source, config_file, self_report, source};
 use crate::home::Home;
 
@@ -37,7 +38,7 @@ fn fixed_by<P: Display>(fix: impl Into<String>) -> impl FnOnce(P) -> Fault {
 
 fn examine(home: &Home) -> Result<Health, Fault> {
     let file = config_file(home);
-    if let Some(Exposure { problem, fix }) = Exposure::of(&file.path) {
+    if let Some(Exposure { problem, fix, .. }) = Exposure::of(&file.path) {
         return Err(Fault { problem, fix });
     }
     let edit = format!("correct {}", file.path.display());
@@ -57,8 +58,8 @@ fn examine(home: &Home) -> Result<Health, Fault> {
             let fix = "check Humon's clock and output with `herma perception preview`";
             sample.read(&settings, Timestamp::now()).block().map_err(fixed_by(fix))?;
             match sample {
-                source::Sample::Humon(_) => format!("Humon answers at {}", settings.endpoint()),
-                source::Sample::SelfReport(_) => "a self-report is in force".into(),
+                Sample::Humon(_) => format!("Humon answers at {}", settings.endpoint()),
+                Sample::SelfReport(_) => "a self-report is in force".into(),
             }
         }
         Err(error) if settings.source == Source::Humon => {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::shape::{self, FIELDS, Kind};
+use super::vocabulary::normalise;
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -35,8 +36,13 @@ impl<'a> Mapping<'a> {
     /// What `field` holds in our terms, given what the service sent for it.
     pub fn translate(self, field: &str, sent: Option<&'a Value>) -> Option<&'a Value> {
         let Some(sent) = sent else { return self.assumed.0.get(field) };
-        let translated = self.values.0.get(field).and_then(|table| table.get(&spelling(sent)));
-        translated.or(Some(sent))
+        let Some(table) = self.values.0.get(field) else { return Some(sent) };
+        let key = spelling(sent);
+        let alike = || {
+            let key = normalise(&key);
+            table.iter().find_map(|(theirs, ours)| (normalise(theirs) == key).then_some(ours))
+        };
+        table.get(&key).or_else(alike).or(Some(sent))
     }
 }
 

@@ -28,6 +28,7 @@ pub use humon::PORT;
 pub use settings::Settings;
 pub use source::Source;
 
+use crate::approvals;
 use crate::config::ConfigFile;
 use crate::home::Home;
 use crate::hook::{Answer, Decision, Event, EventKind, Hook, OnFault, Setup};
@@ -49,7 +50,7 @@ fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
 
 /// Only a broken config is an error. A source that is down or stale is ordinary, and stays quiet.
 fn context(event: &Event, setup: &Setup) -> Result<Option<String>> {
-    if event.kind != EventKind::TurnStart {
+    if event.kind != EventKind::TurnStart || approvals::paused(&setup.home) {
         return Ok(None);
     }
     let Some(settings) = Settings::load(&setup.config)? else { return Ok(None) };

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 use super::reader::Dropped;
 use super::source::{self, Sample};
 use super::{NOT_CONFIGURED, Person, Settings, config_file};
+use crate::approvals;
 use crate::home::Home;
 
 pub struct Preview {
@@ -24,7 +25,10 @@ pub struct Preview {
 /// for the source, and is read even without consent, so that a mapping can be tried out first.
 pub fn preview(home: &Home, person: Option<&Person>, saved: Option<&Path>) -> Result<Preview> {
     let settings = Settings::load(&config_file(home)).context("nothing is injected")?;
-    let consent = settings.as_ref().context(NOT_CONFIGURED).and_then(|found| found.consent(person));
+    let consent = settings.as_ref().context(NOT_CONFIGURED).and_then(|settings| {
+        ensure!(!approvals::paused(home), "the hooks are paused; `herma resume` ends that");
+        settings.consent(person)
+    });
     let (sample, refusal) = match (saved, consent) {
         (Some(path), consent) => (Ok(Sample::from_file(path)?), consent.err()),
         (None, consent) => (consent.and_then(|consent| source::ask(&consent, home)), None),

@@ -80,6 +80,8 @@ impl Settings {
 pub(super) struct Exposure {
     pub problem: String,
     pub fix: String,
+    /// It belongs to another user.
+    pub foreign: bool,
 }
 
 impl Exposure {
@@ -90,8 +92,9 @@ impl Exposure {
     }
 
     fn judge(path: &Path, owner: u32, mode: u32, user: u32) -> Option<Self> {
+        let foreign = owner != user;
         let (problem, command) = match mode & 0o777 {
-            _ if owner != user => ("belongs to another user".into(), format!("sudo chown {user}")),
+            _ if foreign => ("belongs to another user".into(), format!("sudo chown {user}")),
             PRIVATE => return None,
             mode => (format!("has mode {mode:03o}, not 600"), "chmod 600".into()),
         };
@@ -100,6 +103,7 @@ impl Exposure {
         Some(Self {
             problem: format!("{path} {problem}"),
             fix: format!("check what it allows, then run `{command} {quoted}`"),
+            foreign,
         })
     }
 }

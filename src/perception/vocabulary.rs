@@ -38,8 +38,12 @@ pub const ACTION: Words = &[NO_ACTION, "offer-rest", "reduce-load", "suggest-bre
 pub const PHONE_SOURCE: Words = &["companion", "adb", "none"];
 pub const MOTION: Words = &["still", "moving", "walking", "running", "cycling", "vehicle"];
 
-/// The word that `text` spells, in any letter case and with `_` or a space for `-`.
 pub fn find(words: Words, text: &str) -> Option<Word> {
-    let spelling = text.trim().replace(['_', ' '], "-");
-    words.iter().copied().find(|word| word.eq_ignore_ascii_case(&spelling))
+    let text = normalise(text);
+    words.iter().copied().find(|word| *word == text)
+}
+
+/// A word is the same in any letter case, and with `_` or a space for `-`.
+pub(super) fn normalise(text: &str) -> String {
+    text.trim().to_lowercase().replace(['_', ' '], "-")
 }

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use jiff::{SignedDuration, Timestamp};
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::owner::{ALLOW, HOOK, Owner, SENDER, chmod, context, turn};
+use crate::owner::{ALLOW, HOOK, Owner, SENDER, assert_says, chmod, context, turn};
 use crate::support::Sandbox;
 
 #[test]
@@ -96,6 +97,17 @@ fn other_events_and_garbage_pass_quietly() {
     for input in ["", "[]", "{", "{}", &named("pre_tool_call"), &named("post_llm_call")] {
         owner.sandbox.command(HOOK).write_stdin(input).assert().success().stdout("{}\n");
     }
+    assert_eq!(owner.service.stop(), [""; 0]);
+}
+
+#[test]
+fn a_pause_switches_it_off() {
+    let mut owner = Owner::new();
+    let until = Timestamp::now() + SignedDuration::from_mins(30);
+    let pause = json!({"version": 1, "until": until});
+    owner.sandbox.write(".hermes/herma/state/pause.json", pause.to_string());
+    assert_eq!(owner.context(), None);
+    assert_says(&owner.preview(&[]), "paused");
     assert_eq!(owner.service.stop(), [""; 0]);
 }
 

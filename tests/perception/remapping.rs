@@ -32,7 +32,7 @@ fn fields_move_by_pointer_and_values_by_table() {
     let usual = sample();
     let body = json!({
         "meta": {"ts": Timestamp::now().as_millisecond()},
-        "presence": "afk", "stars": 1.0,
+        "presence": "AFK", "stars": 1.0,
         "body": {"a/b": {"known": true, "evidence": true}},
         "devices": [usual["phone"], {"serial": 7}],
         "activity": usual["activity"], "reply": usual["reply"], "baseline": usual["baseline"],

@@ -63,7 +63,7 @@ fn every_flag_reaches_the_block_and_a_new_report_replaces_the_old() {
     );
     report(&owner.sandbox, "--tone direct");
     assert_says(&owner.context().unwrap(), "direct_inner_evidence: false\ntone: direct\n");
-    assert_eq!(report(&owner.sandbox, "--clear"), "Withdrawn.\n");
+    assert_eq!(report(&owner.sandbox, "--clear --profile default"), "Withdrawn.\n");
     assert_eq!(owner.context(), None);
 }
 
