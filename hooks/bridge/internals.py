@@ -1,0 +1,77 @@
+"""What only Hermes's internals know. They are no stable interface, so each may be missing."""
+
+import contextlib
+import json
+import os
+import tempfile
+from importlib import import_module
+from typing import Any
+
+from .executables import HERMA, Json, log
+
+# Read by `herma doctor`.
+REPORT = HERMA / "state" / "bridge.json"
+FILE_TOOLS = ("read_file", "write_file", "patch", "search_files")
+
+_missing: dict[str, str] = {}
+_reported: dict[str, str] | None = None
+
+
+def whereabouts(fields: Json) -> Json:
+    """Where a tool call takes place, as additions to its event."""
+    probes = {"terminal_cwd": _terminal_cwd, "terminal_backend": _backend}
+    if fields.get("tool_name") in FILE_TOOLS:
+        probes["file_cwd"] = _file_cwd
+    found = {}
+    for key, probe in probes.items():
+        try:
+            found[key] = str(probe(fields.get("task_id") or "default", fields))
+        except Exception as error:
+            _missing[key] = repr(error)
+    _report()
+    return found
+
+
+def registered_schema(tool: str) -> Any:
+    with contextlib.suppress(Exception):
+        return import_module("tools.registry").registry.get_schema(tool)["parameters"]
+    return None
+
+
+def _terminal_cwd(task: str, fields: Json) -> Any:
+    terminal = import_module("tools.terminal_tool")
+    session = import_module("tools.approval").get_current_session_key(default="") or task
+    return (
+        terminal.get_session_cwd(session)
+        or terminal.resolve_task_overrides(task).get("cwd")
+        or terminal.get_session_cwd(task)
+        or terminal._get_env_config()["cwd"]
+    )
+
+
+def _backend(task: str, fields: Json) -> Any:
+    return import_module("tools.file_tools")._terminal_env_type_for_task(task)
+
+
+def _file_cwd(task: str, fields: Json) -> Any:
+    """Plain writes resolve a path first; reads and V4A patches leave it to the shell."""
+    tool = fields["tool_name"]
+    writes = tool == "write_file" or (tool == "patch" and fields["args"].get("mode") != "patch")
+    shell = None if writes else import_module("tools.terminal_tool").get_active_env(task)
+    if shell is not None:
+        return shell.cwd
+    return import_module("tools.file_tools")._resolve_path_for_task(".", task)
+
+
+def _report() -> None:
+    global _reported
+    if _reported == _missing:
+        return
+    _reported = dict(_missing)
+    try:
+        REPORT.parent.mkdir(mode=0o700, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=REPORT.parent, delete=False) as draft:
+            json.dump({"version": 1, "missing": _reported}, draft)
+        os.replace(draft.name, REPORT)
+    except OSError as error:
+        log.warning("cannot write %s: %s", REPORT, error)

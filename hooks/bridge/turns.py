@@ -1,0 +1,62 @@
+"""A user's turn: its events, and what the bridge remembers until it ends. Nothing goes to disk."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from .executables import Json, consult, is_configured
+
+# Hermes does not report the end of a turn that it abandons.
+MAX_TURNS = 512
+
+
+@dataclass
+class Turn:
+    user_message: object = None
+    context: str = ""
+    # The parameters of each offered tool, by name.
+    schemas: dict[str, Json] = field(default_factory=dict)
+    offers_respond: bool = False
+    # Why an answer was held, by the id of the call that stands in for it.
+    holds: dict[str, str] = field(default_factory=dict)
+    holds_in_a_row: int = 0
+
+
+_turns: dict[str, Turn] = {}
+_lock = threading.Lock()
+
+
+def find(fields: Json) -> Turn:
+    """The turn that an event belongs to. Without an id, it shares nothing with any other."""
+    turn_id = fields.get("turn_id")
+    if not turn_id:
+        return Turn()
+    with _lock:
+        turn = _turns[turn_id] = _turns.pop(turn_id, Turn())
+        if len(_turns) > MAX_TURNS:
+            del _turns[next(iter(_turns))]
+    return turn
+
+
+def start(**fields: Any) -> None:
+    """Returns no context, because Hermes would store it; `responses.prepare` adds it instead."""
+    consult("validate", "pre_llm_call", fields)
+    if is_configured("perception-context"):
+        context = consult("perception-context", "pre_llm_call", fields).get("context")
+        if isinstance(context, str):
+            turn = find(fields)
+            turn.user_message, turn.context = fields.get("user_message"), context
+
+
+def before_finish(**fields: Any) -> Json | None:
+    answer = consult("validate", "pre_verify", fields)
+    return answer if answer.get("action") == "continue" else None
+
+
+def start_subagent(**fields: Any) -> None:
+    consult("validate", "subagent_start", fields)
+
+
+def end(**fields: Any) -> None:
+    with _lock:
+        _turns.pop(fields.get("turn_id", ""), None)
