@@ -1,15 +1,63 @@
 //! `herma uninstall`.
 
+use std::fs;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use super::output;
+use crate::approvals;
 use crate::home::Home;
+use crate::install::{self, Changes, Link, Wiring};
 
-/// Not built yet
+/// Take the hooks out of Hermes; your configs, state and log stay
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  herma uninstall --dry-run
+  herma uninstall --all-profiles")]
+pub struct Args {
+    /// Uninstall from every Hermes profile
+    #[arg(long, conflicts_with = "profile")]
+    all_profiles: bool,
+    /// Show the changes without making them
+    #[arg(long)]
+    dry_run: bool,
+}
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    approvals::ensure_owner()?;
+    let homes = if args.all_profiles { home.profiles() } else { vec![home.clone()] };
+    let mut changes = Changes::default();
+    homes.iter().try_for_each(|home| install::uninstall(&mut changes, home))?;
+    if !args.dry_run {
+        changes.apply(|| Ok(()))?;
+    }
+    changes.describe().iter().try_for_each(output::line)?;
+    if args.dry_run {
+        output::line("This was a dry run: nothing was changed.")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let guarded: Vec<_> =
+        home.profiles().into_iter().filter(|home| Wiring::of(home).is_some()).collect();
+    if let Some(link) = homes.iter().map(Link::to).find(Link::exists) {
+        fs::remove_file(link.path)?;
+        guarded.first().map(|other| Link::to(other).create()).transpose()?;
+    }
+    if changes.is_empty() {
+        output::line("Herma is not installed there.")?;
+    } else {
+        output::line("Herma is uninstalled. Restart Hermes and its gateway if they are running.")?;
+    }
+    for kept in homes.iter().map(Home::herma).filter(|folder| folder.exists()) {
+        output::line(format_args!(
+            "Your configs, state and backups are still in {}.",
+            kept.display()
+        ))?;
+    }
+    for other in guarded {
+        output::line(format_args!("Profile {} is still guarded.", other.profile_name()))?;
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,94 @@
+#!/bin/sh
+# Builds Herma and hands over to `herma install`.
+set -eu
+
+usage() {
+    cat <<'TEXT'
+Usage: ./install.sh [OPTIONS]
+
+Builds Herma, installs it in $HERMES_HOME/herma (default ~/.hermes/herma) and wires it into Hermes.
+
+  --profile NAME   act on this Hermes profile
+  --all-profiles   act on every profile
+  --preset NAME    start the hooks that have no config yet from this preset
+  --shell-hooks    use plain shell hooks instead of the bridge plugin
+  --dry-run        show the changes without making them
+  --uninstall      take Herma out again; your configs, state and log stay
+  --build-only     build, and print the folder that holds the executables
+TEXT
+}
+
+fail() {
+    echo "install.sh: $1" >&2
+    exit 2
+}
+
+need_toolchain() {
+    command -v cargo >/dev/null || PATH=$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin
+    command -v cargo >/dev/null ||
+        fail "cargo was not found; install Rust (https://rustup.rs), then run this again"
+    command -v "${CC:-cc}" >/dev/null ||
+        fail "no C compiler was found; install build-essential, gcc or Xcode's command line tools"
+}
+
+# Builds one executable with these flags for rustc, and prints its path. Cargo is asked for the
+# path, because its environment and its config files can all move it.
+build() {
+    name=$1
+    shift
+    messages=$(cargo rustc --manifest-path "$source/Cargo.toml" --release --locked \
+        --message-format=json-render-diagnostics --bin "$name" -- "$@") || return
+    printf '%s\n' "$messages" | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
+}
+
+# A hook starts before every tool call, and starts fastest when it is static and not relocatable.
+# `herma` resolves host names, which a static glibc cannot do.
+build_hook() {
+    if [ "$(uname -s)" = Linux ]; then
+        hook=$(build "$1" -C target-feature=+crt-static -C relocation-model=static) &&
+            "$hook" --version >/dev/null && return
+        echo "install.sh: static linking does not work here; building $1 the ordinary way" >&2
+    fi
+    build "$1" >/dev/null
+}
+
+case $0 in
+*/*) source=${0%/*} ;;
+*) source=. ;;
+esac
+
+action=install
+for argument; do
+    shift
+    case $argument in
+    -h | --help) usage && exit ;;
+    --uninstall | --build-only) action=${argument#--} ;;
+    -p | --profile* | --all-profiles | --preset* | --shell-hooks | --dry-run | [!-]*)
+        set -- "$@" "$argument"
+        ;;
+    *) fail "unknown option '$argument'; see ./install.sh --help" ;;
+    esac
+done
+
+if [ "$action" = uninstall ]; then
+    hermes_home=${HERMES_HOME:-${HOME:-}/.hermes}
+    for installed in "$hermes_home/herma/bin/herma" "$hermes_home"/profiles/*/herma/bin/herma; do
+        case $("$installed" --version 2>/dev/null) in
+        "herma "*) exec "$installed" uninstall "$@" ;;
+        esac
+    done
+fi
+
+need_toolchain
+herma=$(build herma)
+if [ "$action" != uninstall ]; then
+    for name in guard validate perception-context; do
+        build_hook "$name"
+    done
+fi
+
+if [ "$action" = build-only ]; then
+    echo "${herma%/*}"
+else
+    exec "$herma" "$action" "$@"
+fi
