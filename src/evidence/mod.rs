@@ -1,6 +1,27 @@
 //! Holds a report's numbers, ids and sources against what was measured.
+//!
+//!     report → markdown → section → read → backing → claims → review
+//!     fact pack, run records, fetched URLs → sources ↗
 
+mod address;
+mod backing;
+mod check;
+mod claims;
+mod facts;
 mod fetched;
+mod fields;
+pub mod gate;
+mod markdown;
+mod read;
+mod record;
+mod review;
+mod runs;
+mod section;
 mod settings;
+mod sources;
 
+pub use check::check;
+pub use fetched::Fetched;
+pub use review::{Finding, Review};
 pub use settings::Settings;
+pub use sources::{Evidence, MAX_BYTES};

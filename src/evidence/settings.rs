@@ -100,6 +100,11 @@ impl Settings {
         locate(&self.runs, home)
     }
 
+    /// Run records are optional, so their folder need not exist.
+    pub fn existing_runs(&self, home: &Home) -> Option<PathBuf> {
+        Some(self.runs_path(home)).filter(|folder| folder.exists())
+    }
+
     pub fn report_paths(&self, home: &Home) -> Vec<PathBuf> {
         self.reports.iter().map(|path| locate(path, home)).collect()
     }

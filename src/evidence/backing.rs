@@ -1,0 +1,91 @@
+//! Which citation each claim of a sentence stands beside.
+
+use super::read::{Claim, Mention, Role, Sentence, Source};
+
+/// Citations with no claim between them: `[F1, F2]`, or "edge [F1] and db [F2]".
+#[derive(Debug)]
+struct Group<'a> {
+    /// The index of its last mention.
+    end: usize,
+    first_clause: usize,
+    last_clause: usize,
+    /// It comes before what it backs: "[F1] shows 5 MB".
+    leads: bool,
+    /// Facts and runs. A group without any is a link.
+    records: Vec<&'a Source>,
+}
+
+pub enum Backing<'a> {
+    /// The facts and runs before the claim, and those after it.
+    Records([&'a [&'a Source]; 2]),
+    Link,
+    Nothing,
+}
+
+pub struct Citations<'a>(Vec<Group<'a>>);
+
+impl<'a> Citations<'a> {
+    /// `is_public` tells a link to a source from one to the owner's own network.
+    pub fn of(sentence: &'a Sentence, is_public: impl Fn(&str) -> bool) -> Self {
+        let mut groups = Vec::<Group>::new();
+        let (mut claim_clause, mut is_open, mut last_end) = (None, false, 0);
+        for (index, Mention { claim, clause, span }) in sentence.mentions.iter().enumerate() {
+            let source = match claim {
+                Claim::Cites(Source::Url(url)) if !is_public(url) => continue,
+                Claim::Cites(source) => source,
+                Claim::Number(Role::Measurement | Role::Loose, _) | Claim::Outcome(_) => {
+                    (claim_clause, is_open) = (Some(*clause), false);
+                    continue;
+                }
+                Claim::Number(..) | Claim::Address(_) => continue,
+            };
+            let record = Some(source).filter(|source| !matches!(source, Source::Url(_)));
+            // A link right beside a fact does not excuse a number that the fact lacks.
+            let is_adjacent = span.start.saturating_sub(last_end) <= ") [".len() + 1;
+            let joins = |group: &Group| {
+                is_open && (is_adjacent || group.records.is_empty() == record.is_none())
+            };
+            if !groups.last().is_some_and(joins) {
+                groups.push(Group {
+                    end: index,
+                    first_clause: *clause,
+                    last_clause: *clause,
+                    leads: false,
+                    records: Vec::new(),
+                });
+            }
+            if let Some(group) = groups.last_mut() {
+                (group.end, group.last_clause) = (index, *clause);
+                group.leads = claim_clause != Some(*clause);
+                group.records.extend(record);
+            }
+            (is_open, last_end) = (true, span.end);
+        }
+        for group in &mut groups {
+            group.records.sort();
+            group.records.dedup();
+        }
+        Self(groups)
+    }
+
+    /// What backs the mention at `index`: the citation that follows it, or one that leads up to it.
+    pub fn backing(&self, index: usize, clause: usize) -> Backing<'_> {
+        let (before, after) = self.0.split_at(self.0.partition_point(|group| group.end < index));
+        let next = after.first();
+        let previous = before
+            .last()
+            .filter(|group| group.leads || (next.is_none() && group.last_clause == clause));
+        let nearest = next
+            .filter(|group| group.first_clause == clause)
+            .or(previous.filter(|group| group.last_clause == clause))
+            .or(next)
+            .or(previous);
+        match nearest {
+            None => Backing::Nothing,
+            Some(group) if group.records.is_empty() => Backing::Link,
+            Some(_) => Backing::Records(
+                [previous, next].map(|group| group.map_or(&[][..], |group| &group.records)),
+            ),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Holds each claim of a section against the evidence.
+
+use std::collections::BTreeSet;
+
+use super::address::Address;
+use super::backing::{Backing, Citations};
+use super::read::{Claim, Quantity, Role, Sentence, Source};
+use super::runs::Run;
+use super::sources::Evidence;
+use crate::text;
+
+/// How many sources, and how many characters of each, a reason quotes.
+const QUOTED_SOURCES: usize = 3;
+const QUOTED_CHARS: usize = 200;
+
+/// The evidence, as one section sees it.
+pub struct Judge<'a> {
+    evidence: &'a Evidence,
+    /// The facts and runs that the section cites anywhere, whether or not they exist.
+    pub cited: Vec<&'a Source>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(evidence: &'a Evidence, sentences: impl Iterator<Item = &'a Sentence>) -> Self {
+        let cited =
+            sentences.flat_map(|sentence| &sentence.mentions).filter_map(|mention| match &mention
+                .claim
+            {
+                Claim::Cites(source @ (Source::Fact(_) | Source::Run(_))) => Some(source),
+                _ => None,
+            });
+        Self { evidence, cited: cited.collect::<BTreeSet<_>>().into_iter().collect() }
+    }
+
+    /// The runs that the section cites.
+    pub fn runs(&self) -> impl Iterator<Item = (&'a str, &'a Run)> {
+        self.runs_among(self.cited.iter().copied())
+    }
+
+    /// What is wrong with each mention, by its index. A number for which `is_exempt` holds is not
+    /// the author's claim to have measured anything.
+    pub fn objections(
+        &self,
+        sentence: &'a Sentence,
+        is_exempt: impl Fn(usize, bool) -> bool,
+    ) -> impl Iterator<Item = (usize, String)> {
+        let citations = Citations::of(sentence, |url| {
+            self.evidence.fetched.has(url) || Address::of_local_url(url).is_none()
+        });
+        let is_mixed = tells_both_outcomes_of_one_run(sentence);
+        sentence.mentions.iter().enumerate().filter_map(move |(index, mention)| {
+            let backing = citations.backing(index, mention.clause);
+            let objection = match &mention.claim {
+                Claim::Cites(source) => self.source(source),
+                Claim::Address(address) => self.address(address),
+                Claim::Number(Role::Guest, id) => (!self.evidence.knows_guest(id))
+                    .then(|| "is a guest id that is in no fact".into()),
+                Claim::Number(..) if is_exempt(index, matches!(backing, Backing::Records(_))) => {
+                    None
+                }
+                Claim::Number(role, quantity) => self.number(*role, quantity, &backing),
+                Claim::Outcome(_) if is_mixed => None,
+                Claim::Outcome(succeeded) => self.outcome(*succeeded, sentence, &backing),
+            };
+            Some((index, objection?))
+        })
+    }
+
+    fn source(&self, source: &Source) -> Option<String> {
+        let evidence = self.evidence;
+        match source {
+            _ if evidence.record(source).is_some() => None,
+            Source::Fact(_) => {
+                Some(match (evidence.facts.values().next(), evidence.facts.values().next_back()) {
+                    (Some(first), Some(last)) => format!(
+                        "cites {}, which is not in the fact pack ({} to {})",
+                        evidence.name(source),
+                        first.id,
+                        last.id
+                    ),
+                    _ => "cites a fact, and the fact pack has no line such as `[F001] …`".into(),
+                })
+            }
+            Source::Run(id) => {
+                let nearest = text::nearest(id, evidence.runs.iter().map(|(id, _)| id));
+                let hint = nearest.map(|id| format!("; the nearest is {id}")).unwrap_or_default();
+                Some(format!("cites a run that has no record{hint}"))
+            }
+            Source::Url(url) if evidence.fetched.has(url) || evidence.named_urls.has(url) => None,
+            Source::Url(url) => match Address::of_local_url(url) {
+                Some(address) => self.address(&address),
+                None => Some("was not fetched in this session".into()),
+            },
+        }
+    }
+
+    fn address(&self, address: &Address) -> Option<String> {
+        (address.is_private() && !self.evidence.knows_address(address))
+            .then(|| "is a private address that is in no fact".into())
+    }
+
+    fn number(&self, role: Role, claimed: &Quantity, backing: &Backing) -> Option<String> {
+        let holds = |source: &&Source| {
+            self.evidence.record(source).is_some_and(|record| record.holds(claimed))
+        };
+        match (role, backing) {
+            (Role::Measurement | Role::Loose, Backing::Records(sides)) => {
+                let beside = || sides.iter().copied().flatten().copied();
+                // A citation of nothing has its own reason.
+                let is_real = beside().any(|source| self.evidence.record(source).is_some());
+                (is_real && !beside().any(|source| holds(&source)))
+                    .then(|| format!("is not in what it cites: {}", self.quote(beside(), claimed)))
+            }
+            (Role::Measurement, Backing::Nothing) if !self.cited.iter().any(holds) => {
+                let holder = self.evidence.facts.values().find(|fact| fact.record.holds(claimed));
+                let hint = holder
+                    .map(|fact| format!("; {} has such a number, but is not cited here", fact.id));
+                Some(format!(
+                    "has no fact, run or fetched URL behind it{}",
+                    hint.unwrap_or_default()
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    fn quote<'s>(&self, sources: impl Iterator<Item = &'s Source>, claimed: &Quantity) -> String {
+        let quotes = sources.filter_map(|source| {
+            let lines = self.evidence.record(source)?.lines_like(claimed).join(", ");
+            Some(format!(
+                "{} says \"{}\"",
+                self.evidence.name(source),
+                text::one_line(&lines, QUOTED_CHARS)
+            ))
+        });
+        quotes.take(QUOTED_SOURCES).collect::<Vec<_>>().join("; ")
+    }
+
+    fn outcome(&self, succeeded: bool, sentence: &Sentence, backing: &Backing) -> Option<String> {
+        let runs: Vec<_> = match backing {
+            Backing::Records(sides) => {
+                self.runs_among(sides.iter().copied().flatten().copied()).collect()
+            }
+            Backing::Nothing if sentence.is_about_test => self.runs().collect(),
+            Backing::Nothing | Backing::Link => return None,
+        };
+        let (id, run) = runs.first()?;
+        (!runs.iter().any(|(_, run)| run.succeeded() == succeeded)).then(|| {
+            format!(
+                "contradicts run {id}, whose status is \"{}\"",
+                text::one_line(&run.status, QUOTED_CHARS)
+            )
+        })
+    }
+
+    fn runs_among<'s>(
+        &self,
+        sources: impl Iterator<Item = &'s Source>,
+    ) -> impl Iterator<Item = (&'s str, &'a Run)> {
+        let runs = &self.evidence.runs;
+        sources.filter_map(|source| match source {
+            Source::Run(id) => Some((id.as_str(), runs.get(id)?)),
+            _ => None,
+        })
+    }
+}
+
+/// "It passed the first check and then failed" is a fair account of a failed run.
+fn tells_both_outcomes_of_one_run(sentence: &Sentence) -> bool {
+    let (mut outcomes, mut sources) = (BTreeSet::new(), BTreeSet::new());
+    for mention in &sentence.mentions {
+        match &mention.claim {
+            Claim::Outcome(succeeded) => outcomes.insert(succeeded),
+            Claim::Cites(source) => sources.insert(source),
+            _ => false,
+        };
+    }
+    outcomes.len() > 1 && sources.len() <= 1
+}

@@ -1,0 +1,73 @@
+//! Where `validate` applies the check: before a write, after a fetch, and on a final answer.
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Evidence, Fetched, MAX_BYTES, Settings, check};
+use crate::home::Home;
+use crate::hook::Event;
+use crate::host::web;
+use crate::store::Tasks;
+use crate::text;
+
+/// A model mends a short list, and is told the rest when it tries again.
+const MAX_REASONS: usize = 30;
+
+const ADVICE: &str = "Mend or remove each claim: put the id of its fact or run beside each number, \
+                      as in [F001] or [run:ID], copy the number and its unit from there, and work \
+                      nothing out yourself.";
+
+/// Remembers the URLs that a finished call fetched. It takes no settings, because
+/// `herma evidence --session` needs the record even where there is no config.
+pub fn after(event: &Event, home: &Home) -> Result<()> {
+    let urls = web::fetched(event);
+    if urls.is_empty() {
+        return Ok(());
+    }
+    Fetched::from_iter(urls).save(home, &Tasks::new(home).session(&event.ids))
+}
+
+/// Why the final answer `text` must not go out, if it must not.
+pub fn answer(
+    text: &str,
+    event: &Event,
+    home: &Home,
+    settings: &Settings,
+) -> Result<Option<String>> {
+    let reasons = objections(text, event, home, settings)?;
+    Ok(reasons.map(|reasons| format!("The evidence does not back this answer.\n{reasons}{ADVICE}")))
+}
+
+/// The reasons to withhold any part of `report`, one on each line.
+fn objections(
+    report: &str,
+    event: &Event,
+    home: &Home,
+    settings: &Settings,
+) -> Result<Option<String>> {
+    ensure!(
+        report.len() as u64 <= MAX_BYTES,
+        "the report is larger than the limit of {MAX_BYTES} bytes"
+    );
+    let report = text::decode(report.into())?;
+    let fetched = Fetched::load(home, &Tasks::new(home).session(&event.ids))?;
+    let evidence = Evidence::load(
+        &settings.facts_path(home),
+        settings.existing_runs(home).as_deref(),
+        fetched,
+    )
+    .context("the evidence cannot be read, which only the owner can mend")?;
+    let review = check(&report, &evidence, settings)?;
+    let mut findings = review
+        .withheld()
+        .flat_map(|section| section.findings.iter().map(move |finding| (section, finding)));
+    let mut reasons = String::new();
+    for (section, finding) in findings.by_ref().take(MAX_REASONS) {
+        writeln!(reasons, "- {}, {finding}", text::one_line(&section.title, 60))?;
+    }
+    if let more @ 1.. = findings.count() {
+        writeln!(reasons, "- and {more} more")?;
+    }
+    Ok(Some(reasons).filter(|reasons| !reasons.is_empty()))
+}

@@ -1,0 +1,23 @@
+//! Reads prose for what can be checked: numbers, citations, addresses and the outcomes of runs.
+//!
+//! Facts and reports go through the same steps, so a number means the same in both:
+//! [`plain`] → [`lexer`] → [`role`] → [`sentence`].
+
+mod citation;
+mod lexer;
+mod numeral;
+mod outcome;
+mod plain;
+mod quantity;
+mod role;
+mod sentence;
+mod spelled;
+mod table;
+mod units;
+mod words;
+
+pub use citation::{Source, fact_number};
+pub use plain::Plain;
+pub use quantity::Quantity;
+pub use role::Role;
+pub use sentence::{Claim, Mention, Reader, Sentence};

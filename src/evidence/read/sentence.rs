@@ -1,0 +1,220 @@
+//! Sentences, each reduced to the sources it cites and the claims it makes.
+
+use std::ops::Range;
+
+use super::citation::{self, Source};
+use super::lexer::{self, Kind, Token};
+use super::plain::Plain;
+use super::quantity::Quantity;
+use super::role::{self, Context, Role};
+use super::table::Heading;
+use super::{outcome, units, words};
+use crate::evidence::address::Address;
+use crate::evidence::runs::Runs;
+
+/// "Source: URL" and "See [F001]" belong to the sentence before them.
+const LONGEST_POINTER: usize = 3;
+
+#[derive(Clone, Debug)]
+pub enum Claim {
+    Cites(Source),
+    Number(Role, Quantity),
+    Address(Address),
+    /// Something succeeded, or did not.
+    Outcome(bool),
+}
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub claim: Claim,
+    /// In the plain text.
+    pub span: Range<usize>,
+    /// Counted within the sentence.
+    pub clause: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Sentence {
+    pub mentions: Vec<Mention>,
+    /// It speaks of a run or a test, though it may cite none.
+    pub is_about_test: bool,
+}
+
+impl Sentence {
+    fn has(&self, is_wanted: impl Fn(&Claim) -> bool) -> bool {
+        self.mentions.iter().any(|mention| is_wanted(&mention.claim))
+    }
+
+    fn cites(&self) -> bool {
+        self.has(|claim| matches!(claim, Claim::Cites(_)))
+    }
+
+    fn measures(&self) -> bool {
+        self.has(|claim| matches!(claim, Claim::Number(Role::Measurement, _)))
+    }
+}
+
+pub struct Reader<'a> {
+    /// `None` when reading evidence, which cites nothing and whose bare numbers count things.
+    runs: Option<&'a Runs>,
+    columns: Vec<Heading>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn of_report(runs: &'a Runs) -> Self {
+        Self { runs: Some(runs), columns: Vec::new() }
+    }
+
+    pub fn of_evidence() -> Self {
+        Self { runs: None, columns: Vec::new() }
+    }
+
+    pub fn prose(&self, plain: &Plain) -> Vec<Sentence> {
+        let tokens = lexer::tokens(&plain.text);
+        let mut sentences = Vec::<Sentence>::new();
+        let mut start = 0;
+        for end in (1..=tokens.len()).filter(|&end| ends_sentence(&tokens, end)) {
+            let tokens = tokens.get(start..end).unwrap_or_default();
+            start = end;
+            let sentence = self.sentence(plain, tokens, None);
+            let words = tokens.iter().filter(|token| matches!(token.kind, Kind::Word | Kind::Han));
+            let is_pointer = sentence.cites()
+                && !sentence.has(|claim| !matches!(claim, Claim::Cites(_)))
+                && words.count() <= LONGEST_POINTER + sentence.mentions.len();
+            match sentences.last_mut() {
+                Some(last) if is_pointer && !last.cites() => {
+                    last.mentions.extend(sentence.mentions)
+                }
+                _ => sentences.push(sentence),
+            }
+        }
+        sentences
+    }
+
+    /// Reads the first row of a table, and remembers what it says of each column.
+    pub fn header(&mut self, plain: &Plain) -> Vec<Sentence> {
+        self.columns = cells(&lexer::tokens(&plain.text)).map(Heading::of).collect();
+        self.prose(plain)
+    }
+
+    /// A cell that holds both a number and its source stands alone. The others share their row's.
+    pub fn row(&self, plain: &Plain) -> Vec<Sentence> {
+        let tokens = lexer::tokens(&plain.text);
+        let row_heading = cells(&tokens).next().map_or(Heading::Other, Heading::of);
+        let (mut sentences, mut shared) = (Vec::new(), Sentence::default());
+        for (index, cell) in cells(&tokens).enumerate() {
+            let column = self.columns.get(index).copied().unwrap_or(Heading::Other);
+            let cell = self.sentence(plain, cell, Some(column.or(row_heading)));
+            if cell.cites() && cell.measures() {
+                sentences.push(cell);
+            } else {
+                shared.is_about_test |= cell.is_about_test;
+                shared.mentions.extend(
+                    cell.mentions.into_iter().map(|mention| Mention { clause: 0, ..mention }),
+                );
+            }
+        }
+        sentences.push(shared);
+        sentences
+    }
+
+    fn sentence(&self, plain: &Plain, tokens: &[Token], heading: Option<Heading>) -> Sentence {
+        let mut sentence = Sentence::default();
+        let (mut clause, mut in_brackets, mut read_to, mut last_role) = (0, false, 0, None);
+        for (index, token) in tokens.iter().enumerate() {
+            let (before, rest) = tokens.split_at(index);
+            let after = rest.get(1..).unwrap_or_default();
+            if token.start < read_to {
+                continue;
+            }
+            in_brackets = (in_brackets && !matches!(token.text, "]" | ")"))
+                || citation::opens_list(token.text, after);
+            clause += usize::from(!in_brackets && words::CLAUSES.has(token.text));
+            sentence.is_about_test |= words::TESTS.has(token.text);
+
+            let mut span = token.span();
+            let mut claims = Vec::new();
+            if let Some((sources, length)) = self.citation(plain, before, token, in_brackets) {
+                span.end = span.start + length;
+                claims.extend(sources.into_iter().map(Claim::Cites));
+            } else if let Some(quantity) = token.quantity() {
+                let context = Context { before, number: token, after, last_role };
+                let (role, quantity) = self.number(&context, quantity, heading);
+                last_role = Some(role);
+                claims.push(Claim::Number(role, quantity));
+            } else if let Kind::Address(address) = &token.kind {
+                claims.push(Claim::Address(address.clone()));
+            } else if let Some(id) = role::guest_in(token.text) {
+                claims.push(Claim::Number(Role::Guest, id));
+            } else if !plain.is_code(token.start) {
+                claims.extend(outcome::read(before, token, after).map(Claim::Outcome));
+            }
+            read_to = span.end;
+            let mentions =
+                claims.into_iter().map(|claim| Mention { claim, span: span.clone(), clause });
+            sentence.mentions.extend(mentions);
+        }
+        sentence
+    }
+
+    /// The sources that `token` begins to cite, and the length of the citation.
+    fn citation(
+        &self,
+        plain: &Plain,
+        before: &[Token],
+        token: &Token,
+        in_brackets: bool,
+    ) -> Option<(Vec<Source>, usize)> {
+        if token.kind == Kind::Url {
+            return Some((vec![Source::Url(token.text.into())], token.text.len()));
+        }
+        let runs = self.runs.filter(|_| matches!(token.kind, Kind::Word | Kind::Number(_)))?;
+        let facts = citation::facts(token.text, in_brackets).map(|facts| (facts, token.text.len()));
+        let run = || citation::run(&plain.text[token.start..], before, in_brackets, runs);
+        facts.or_else(|| run().map(|(run, length)| (vec![run], length)))
+    }
+
+    fn number(
+        &self,
+        context: &Context,
+        written: Quantity,
+        heading: Option<Heading>,
+    ) -> (Role, Quantity) {
+        let opens_cell = context.before.iter().take(3).all(|token| token.kind == Kind::Mark);
+        let ends_cell = context.after.first().is_none_or(|next| matches!(next.text, "[" | "("));
+        let (role, quantity) = match heading {
+            Some(heading) if written.is_bare() && opens_cell && ends_cell => heading.judge(written),
+            _ => context.judge(written),
+        };
+        if self.runs.is_some()
+            || !quantity.is_bare()
+            || matches!(role, Role::Identifier | Role::Guest)
+        {
+            return (role, quantity);
+        }
+        let unit = match context.label().rsplit('_').next().unwrap_or_default() {
+            "rate" | "ratio" | "fraction" | "accuracy" if quantity.value <= 1.0 => units::FRACTION,
+            "duration" | "elapsed" => units::COUNT_OR_SECONDS,
+            _ => units::COUNT,
+        };
+        (role, Quantity { unit, ..quantity })
+    }
+}
+
+fn cells<'t>(tokens: &'t [Token<'t>]) -> impl Iterator<Item = &'t [Token<'t>]> {
+    let leading_bar = usize::from(tokens.first().is_some_and(|first| first.text == "|"));
+    tokens.split(|token| token.text == "|").skip(leading_bar)
+}
+
+/// Whether a sentence ends with the first `count` tokens.
+fn ends_sentence(tokens: &[Token], count: usize) -> bool {
+    match tokens.split_at(count) {
+        (_, []) => true,
+        ([.., word, stop], [next, ..]) => {
+            matches!(stop.text, "." | "!" | "?")
+                && next.start > stop.span().end
+                && !words::ABBREVIATIONS.has(word.text)
+        }
+        _ => false,
+    }
+}

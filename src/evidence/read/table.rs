@@ -1,0 +1,58 @@
+//! What the heading of a column or a row says about the bare numbers in its cells.
+
+use super::lexer::Token;
+use super::quantity::Quantity;
+use super::role::{self, Role};
+use super::units::{self, Unit};
+use super::words;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Heading {
+    Unit(Unit, Option<f64>),
+    Identifiers,
+    Guests,
+    Other,
+}
+
+impl Heading {
+    pub fn of(cell: &[Token]) -> Self {
+        let texts: Vec<_> = cell.iter().map(|token| token.text).collect();
+        let unit = match texts.as_slice() {
+            [.., "(" | "[", unit, ")" | "]"] | [.., unit] if !unit.contains('_') => unit_of(unit),
+            [key] => units::of_key(key),
+            _ => None,
+        };
+        let any = |words: &words::Words| texts.iter().any(|text| words.ends(text));
+        match unit {
+            Some((unit, per)) => Self::Unit(unit, per),
+            None if any(&words::TALLIES) => Self::Unit(units::COUNT, None),
+            None if any(&words::MEASURES) => Self::Other,
+            None if any(&words::GUESTS) => Self::Guests,
+            None if any(&words::LABELS) || any(&words::UPGRADES) => Self::Identifiers,
+            None => Self::Other,
+        }
+    }
+
+    /// The column's heading, unless only the row's says anything.
+    pub fn or(self, row: Self) -> Self {
+        if matches!(self, Self::Other) { row } else { self }
+    }
+
+    /// Judges a number that has its cell to itself.
+    pub fn judge(self, quantity: Quantity) -> (Role, Quantity) {
+        match self {
+            Self::Unit(unit, per) => (Role::Measurement, Quantity { unit, per, ..quantity }),
+            Self::Guests if role::is_guest_id(quantity) => (Role::Guest, quantity),
+            Self::Identifiers => (Role::Identifier, quantity),
+            Self::Guests | Self::Other => (Role::Measurement, quantity),
+        }
+    }
+}
+
+fn unit_of(text: &str) -> Option<(Unit, Option<f64>)> {
+    let (name, per) =
+        text.split_once('/').map_or((text, None), |(name, per)| (name, units::period(per)));
+    let rate = || units::per_second(name).map(|unit| (unit, Some(1.0)));
+    let unit = units::named(name).or(per.map(|_| units::COUNT)).filter(|_| name != "min");
+    unit.map(|unit| (unit, per)).or_else(rate)
+}

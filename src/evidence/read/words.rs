@@ -1,0 +1,174 @@
+//! The vocabulary that tells a measurement from a name, in English and Chinese.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+pub fn is_han(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// English is matched by whole words in any case. Chinese has no spaces, so it is matched by parts.
+pub struct Words {
+    english: &'static str,
+    chinese: &'static str,
+    index: OnceLock<HashSet<&'static str>>,
+}
+
+impl Words {
+    const fn new(english: &'static str, chinese: &'static str) -> Self {
+        Self { english, chinese, index: OnceLock::new() }
+    }
+
+    pub fn has(&self, text: &str) -> bool {
+        self.matches(text, |word| text.contains(word))
+    }
+
+    pub fn starts(&self, text: &str) -> bool {
+        self.matches(text, |word| text.starts_with(word))
+    }
+
+    pub fn ends(&self, text: &str) -> bool {
+        self.matches(text, |word| text.ends_with(word))
+    }
+
+    /// Where the last Chinese word of the list starts in `text`.
+    pub fn last_in(&self, text: &str) -> Option<usize> {
+        self.chinese.split_whitespace().filter_map(|word| text.rfind(word)).max()
+    }
+
+    fn matches(&self, text: &str, is_part: impl Fn(&str) -> bool) -> bool {
+        if text.starts_with(is_han) {
+            return self.chinese.split_whitespace().any(is_part);
+        }
+        let index = self.index.get_or_init(|| self.english.split_whitespace().collect());
+        index.contains(&*text.to_ascii_lowercase())
+    }
+}
+
+/// A number after one of these names something.
+pub static LABELS: Words = Words::new(
+    "version versions ver v release build revision rev port ports tcp udp http https tls ssl \
+     status rfc cve iso ieee pr issue ticket bug step steps phase stage tier option \
+     rec recs recommendation section chapter table figure fig item line page note rank priority \
+     no id pid uid gid vlan subnet channel gen generation level layer raid mode chmod umask \
+     signal date licence license model sku since # § \
+     jan january feb february mar march apr april may jun june jul july aug august sep sept \
+     september oct october nov november dec december",
+    "版本 版本号 版本为 版本是 端口 端口号 端口为 端口是 第 步骤 阶段 方案 选项 建议 推荐 编号 序号 \
+     优先级 状态码 型号 日期 许可证 排名",
+);
+
+/// A number before one of these is a date, a version or a place in a list.
+pub static SUFFIXES: Words = Words::new(
+    "am pm utc lts bit license licence jan january feb february mar march apr april jun june jul \
+     july aug august sep sept september oct october nov november dec december",
+    "月 日 号 點 点 版 端口 系列 协议 许可 模型 错误码",
+);
+
+pub static GUESTS: Words = Words::new(
+    "vm vms vmid vmids ct cts ctid lxc lxcs guest guests qemu kvm container",
+    "虚拟机 虚机 虛擬機 容器 客户机 来宾",
+);
+
+/// Each number of a list after one of these is a version: "upgrade from 15 to 16".
+pub static UPGRADES: Words = Words::new(
+    "upgrade upgrades upgraded upgrading downgrade update updating bump pin pinned version \
+     versions release released releases latest requires fixed patched supports lts eol",
+    "升级 升到 降级 更新 版本 发布 最新 修复",
+);
+
+/// Things that get measured, so that a bare number near one is a measurement.
+pub static MEASURES: Words = Words::new(
+    "load average avg mean median peak max maximum min minimum total sum score rate ratio usage \
+     memory mem ram rss cpu vram disk size latency throughput uptime downtime duration speed \
+     temperature temp power cost price depth length backlog accuracy code p50 p90 p95 p99",
+    "负载 平均 峰值 得分 评分 内存 磁盘 延迟 吞吐 温度 功耗 成本 价格 占用 用量 率 退出码",
+);
+
+/// The same, for things that are counted.
+pub static TALLIES: Words = Words::new(
+    "count number restarts restarted errors failures crashes timeouts retries requests queries \
+     connections users stars forks downloads contributors cores threads kills alerts",
+    "次数 数量 个数 总数 计数 重启 连接数 请求数 错误数 星标",
+);
+
+/// Counted even when the number is a word.
+pub static MISHAPS: Words =
+    Words::new("restarts errors failures crashes timeouts outages retries kills", "");
+
+/// What a report counts about itself and its plan.
+pub static PARTS: Words = Words::new(
+    "recommendation recommendations rec recs candidate candidates option options alternative \
+     alternatives step steps phase phases stage stages reason reasons change changes item items \
+     proposal proposals finding findings section sections thing things way ways factor caveats \
+     risks facts sources suggestion suggestions",
+    "建议 推荐 候选 方案 选项 步 阶段 原因 理由 变更 改动 发现 风险",
+);
+
+/// Words after which a number is not part of a name, and which a number cannot count.
+pub static LINKS: Words = Words::new(
+    "a an the is are was were be been has have had of to at by from in on for with without and or \
+     but nor than as over under after before about around per into across between within during \
+     its it this that these those our their all only just now still also not so if when while \
+     which then vs versus plus uses use used using needs need takes take took shows show saw sees \
+     hit hits reached reaches serves serve handles handle runs run ran holds hold held hosts \
+     reports logs saves save frees adds drops fixes brings ships supports requires offers \
+     includes provides introduces makes gives gets got does keeps works comes remains removes \
+     replaces lacks improves reduces cuts means costs lists records sits equals exceeds other",
+    "",
+);
+
+pub static COMPARISONS: Words = Words::new("more less as the worse", "");
+
+pub static HEDGES: Words = Words::new(
+    "about around roughly approximately approx nearly almost some circa over under above below \
+     than least most sub- ~ ≈ < > ≤ ≥",
+    "约 大概 近 超过 不到 低于 高于 不足 至少 最多 逾",
+);
+
+/// Between the ends of a range, which share the second one's unit.
+pub static RANGES: Words = Words::new("- ~ / — → to", "到 至");
+
+pub static LISTS: Words = Words::new(", 、 / - & → and or to", "和 与 及 或 到 至");
+
+pub static CLAUSES: Words =
+    Words::new(", ; | — and but while whereas versus vs against", "而 但 相比");
+
+/// A later duration is a plan, not a measurement: "revisit in 3 months".
+pub static PLANS: Words = Words::new(
+    "revisit recheck re-check re-evaluate reevaluate reassess trial try pilot monitor watch \
+     observe keep wait review",
+    "试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
+);
+
+pub static ABBREVIATIONS: Words = Words::new("e.g i.e vs approx ca cf no fig ver incl avg", "");
+
+/// Words that only start like a unit.
+pub static NOT_UNITS: Words =
+    Words::new("", "成功 成本 成为 成员 分别 分支 分区 分析 行为 位于 名为 路由 周期 元数据 组件");
+
+pub static SUCCESSES: Words = Words::new(
+    "pass passes passed succeed succeeds succeeded success successful successfully completed \
+     complete worked ok ✅ ✓",
+    "成功 通过 通過 跑通 顺利",
+);
+
+pub static FAILURES: Words = Words::new(
+    "fail fails failed failure unsuccessful crash crashed errored aborted timed timeout ❌",
+    "失败 失敗 崩溃 超时",
+);
+
+pub static NEGATIONS: Words = Words::new(
+    "not no never without cannot didn doesn wasn hasn couldn isn neither nor nothing none zero",
+    "未 没 没有 不 未能 没能 无 无法 零 并非",
+);
+
+/// What follows has not happened.
+pub static CONDITIONS: Words = Words::new(
+    "if unless until once when whether should would will could might may must needs need pending",
+    "如果 若 一旦 除非 直到 是否 需要 待 必须",
+);
+
+pub static RUNS: Words = Words::new("run runs run_id sandbox", "运行 沙箱 沙盒");
+
+pub static TESTS: Words = Words::new("run sandbox test trial benchmark", "测试 沙箱 沙盒 试运行");

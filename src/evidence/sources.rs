@@ -1,0 +1,116 @@
+//! Everything that a report may rest on.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::address::Address;
+use super::facts::{self, Facts};
+use super::fetched::Fetched;
+use super::read::{Quantity, Role, Source};
+use super::record::Record;
+use super::runs::Runs;
+use crate::store::files;
+
+/// The largest report, fact pack or run record that is read.
+pub const MAX_BYTES: u64 = 4 << 20;
+
+#[derive(Debug)]
+pub struct Evidence {
+    pub(super) facts: Facts,
+    pub(super) runs: Runs,
+    pub(super) fetched: Fetched,
+    addresses: BTreeSet<Address>,
+    guests: BTreeSet<u64>,
+    /// The URLs that the facts and runs themselves name.
+    pub(super) named_urls: Fetched,
+}
+
+impl Evidence {
+    pub fn load(facts: &Path, runs: Option<&Path>, fetched: Fetched) -> Result<Self> {
+        let pack = files::read_text(facts, MAX_BYTES)?
+            .with_context(|| format!("the fact pack {} does not exist", facts.display()))?;
+        let facts = facts::parse(&pack).with_context(|| facts.display().to_string())?;
+        Ok(Self::new(facts, runs.map(load_runs).transpose()?.unwrap_or_default(), fetched))
+    }
+
+    pub(super) fn new(facts: Facts, runs: Runs, fetched: Fetched) -> Self {
+        let records = || {
+            facts.values().map(|fact| &fact.record).chain(runs.iter().map(|(_, run)| &run.record))
+        };
+        // A pack may write a guest as `'web' (105)` or `id=105`, but 105 restarts are no guest.
+        let ids = records()
+            .flat_map(|record| &record.numbers)
+            .filter(|number| number.role != Role::Measurement);
+        Self {
+            addresses: records().flat_map(|record| record.addresses.clone()).collect(),
+            guests: ids
+                .filter(|id| id.quantity.is_whole())
+                .map(|id| id.quantity.value as u64)
+                .collect(),
+            named_urls: records().flat_map(|record| &record.urls).collect(),
+            facts,
+            runs,
+            fetched,
+        }
+    }
+
+    pub(super) fn record(&self, source: &Source) -> Option<&Record> {
+        match source {
+            Source::Fact(number) => self.facts.get(number).map(|fact| &fact.record),
+            Source::Run(id) => self.runs.get(id).map(|run| &run.record),
+            Source::Url(_) => None,
+        }
+    }
+
+    /// How a reason names a source.
+    pub(super) fn name(&self, source: &Source) -> String {
+        match source {
+            Source::Fact(number) => self
+                .facts
+                .get(number)
+                .map_or_else(|| format!("F{number:03}"), |fact| fact.id.clone()),
+            Source::Run(id) => format!("run {id}"),
+            Source::Url(url) => url.clone(),
+        }
+    }
+
+    pub(super) fn knows_address(&self, address: &Address) -> bool {
+        match address {
+            Address::Network(..) => self.addresses.iter().any(|known| address.includes(known)),
+            Address::Ip(_) => self.addresses.contains(address),
+            // Outside a URL, `nas.local` and `edge` are just words.
+            Address::Name(name) => {
+                self.facts.values().flat_map(|fact| &fact.record.lines).any(|line| {
+                    let mut words =
+                        line.split(|c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c));
+                    words.any(|word| word.trim_end_matches('.').eq_ignore_ascii_case(name))
+                }) || self.addresses.contains(address)
+            }
+        }
+    }
+
+    pub(super) fn knows_guest(&self, id: &Quantity) -> bool {
+        self.guests.contains(&(id.value as u64))
+    }
+}
+
+fn load_runs(folder: &Path) -> Result<Runs> {
+    let mut paths = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>())
+        .with_context(|| format!("cannot read the run records in {}", folder.display()))?;
+    // macOS leaves a hidden `._NAME` beside each file on some disks.
+    paths.retain(|path| {
+        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+            && path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+    });
+    paths.sort();
+    let mut runs = Runs::default();
+    for path in paths {
+        let json = files::read_text(&path, MAX_BYTES)?.unwrap_or_default();
+        runs.add(&json).with_context(|| path.display().to_string())?;
+    }
+    Ok(runs)
+}

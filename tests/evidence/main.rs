@@ -1,0 +1,40 @@
+//! The evidence check, through `herma evidence` and `validate`.
+#![cfg(test)]
+
+mod samples;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use support::Sandbox;
+
+fn sample(name: &str) -> String {
+    let path: PathBuf =
+        [env!("CARGO_MANIFEST_DIR"), "tests/evidence/samples", name].iter().collect();
+    path.to_str().unwrap().into()
+}
+
+/// What `herma evidence --json` says of `report`, given the sample facts and runs.
+fn judge(sandbox: &Sandbox, report: impl AsRef<[u8]>) -> Value {
+    sandbox.write("project/report.md", report);
+    let (facts, runs) = (sample("facts.md"), sample("runs"));
+    let arguments =
+        ["evidence", "report.md", "--facts", &facts, "--runs", &runs, "--session", "s1", "--json"];
+    let output = sandbox.command("herma").args(arguments).output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+}
+
+fn reasons(outcome: &Value) -> Vec<&str> {
+    let withheld = outcome["withheld"].as_array().unwrap().iter();
+    withheld
+        .flat_map(|section| section["reasons"].as_array().unwrap())
+        .map(|reason| reason.as_str().unwrap())
+        .collect()
+}
+
+fn search(sandbox: &Sandbox, urls: &[&str]) {
+    let home = herma::home::Home { user: sandbox.home.clone(), hermes: sandbox.hermes.clone() };
+    herma::evidence::Fetched::from_iter(urls).save(&home, "s1").unwrap();
+}
