@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{Subject, Ticket};
 use crate::home::Home;
@@ -11,7 +11,6 @@ use crate::store::{Record, Shelf};
 
 pub(super) const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-#[derive(Clone)]
 pub struct Desk {
     pub home: Home,
 }
@@ -19,6 +18,32 @@ pub struct Desk {
 impl Desk {
     pub fn new(home: &Home) -> Self {
         Self { home: home.clone() }
+    }
+
+    /// The desk of every profile, starting with this one.
+    pub fn everywhere(home: &Home) -> Vec<Self> {
+        let others = home.profiles().into_iter().filter(|other| other != home);
+        [home.clone()].into_iter().chain(others).map(|home| Self { home }).collect()
+    }
+
+    /// The request with this code, whichever profile it is in.
+    pub fn find(home: &Home, code: &str) -> Result<(Self, Ticket)> {
+        let code = code.trim_matches(|c: char| !c.is_alphanumeric());
+        let found = Self::everywhere(home).into_iter().find_map(|desk| {
+            let mut tickets = desk.tickets().into_iter();
+            Some((desk, tickets.find(|ticket| ticket.code.eq_ignore_ascii_case(code))?))
+        });
+        found.with_context(|| {
+            format!("no request has the code `{code}`; `herma approvals` lists them")
+        })
+    }
+
+    /// Every request that can be read, oldest first.
+    pub fn tickets(&self) -> Vec<Ticket> {
+        let (calls, recommendations) = (self.calls(), self.recommendations());
+        let mut tickets: Vec<_> = calls.all().chain(recommendations.all()).flatten().collect();
+        tickets.sort_by_key(|ticket| ticket.asked);
+        tickets
     }
 
     pub(super) fn shelf<T: Record>(&self, name: &str) -> Shelf<T> {

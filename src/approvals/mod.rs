@@ -1,19 +1,55 @@
 //! The owner's say: requests that wait for them, the grants they give, and pauses.
 //!
 //! A hook checks [`paused`] before it reads its config. The guard calls [`consult`] on an *ask*
-//! verdict and [`settle`] after every call. All three may write, so a dry run skips the last two.
+//! verdict and [`settle`] after every call. Those two write, so a dry run skips them.
 
+mod always;
+mod decide;
 mod desk;
+pub mod discord;
+pub mod draft;
 mod gate;
 mod loan;
 mod owner;
 mod pause;
+mod review;
 mod ticket;
+mod view;
 mod widened;
 
+pub use decide::Ruling;
 pub use desk::Desk;
+pub use discord::check_config;
 pub use gate::{Finding, Request, Standing, UNRECORDED, consult};
 pub use loan::settle;
 pub use owner::ensure_owner;
 pub use pause::{pause, paused, paused_until, resume};
+pub use review::Review;
 pub use ticket::{Call, State, Subject, Ticket};
+
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+
+/// Reads a length of time such as `90s`, `30m`, `1h30m` or `2 days`.
+pub fn duration(text: &str) -> Result<SignedDuration> {
+    let days = SpanRelativeTo::days_are_24_hours();
+    let length = text.to_lowercase().parse().and_then(|span: Span| span.to_duration(days));
+    let length = length.ok().context("give a number and a unit, as in 90s, 30m, 1h30m or 2d")?;
+    ensure!(length.is_positive(), "it must be longer than nothing");
+    Ok(length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_need_a_unit() {
+        for (text, seconds) in [("90s", 90), ("30M", 1800), ("1h30m", 5400), ("2 days", 172_800)] {
+            assert_eq!(duration(text).unwrap().as_secs(), seconds);
+        }
+        for text in ["30", "", "0m", "-5m", "soon", "1 month", "99999999999999999999h"] {
+            assert!(duration(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! A stored request: what the owner is asked, and where it stands.
 
+use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
@@ -47,9 +48,9 @@ pub struct Call {
     pub directory: String,
     pub session: String,
     pub findings: Vec<Finding>,
-    /// The [`Finding::scope`] of each finding, taken before its target was redacted.
+    /// A digest of each finding's rule and target, taken before the target was redacted.
     pub(super) scopes: Vec<String>,
-    pub(super) policy: PathBuf,
+    pub policy: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +63,12 @@ pub enum State {
     Used,
     Denied,
     Lapsed,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_lowercase())
+    }
 }
 
 impl Ticket {

@@ -1,15 +1,198 @@
 //! `herma approvals`.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{io, thread};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
 
+use super::output;
+use crate::approvals::discord::{self, Client, Round, Settings};
+use crate::approvals::{self, Desk, Review, State, Subject, Ticket};
 use crate::home::Home;
+use crate::store::files;
+use crate::text;
 
-/// Not built yet
+const MAX_REVIEW_BYTES: u64 = 16 << 20;
+
+/// List the requests that wait for you, or put them on Discord
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  herma approvals                    what is waiting, in every profile
+  herma approvals --all --json       outcomes too, for a script
+  herma approvals sync --watch       keep Discord and this profile in step")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Include requests that were answered or have lapsed
+    #[arg(long, short)]
+    all: bool,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Post this profile's pending requests on Discord, and read the owner's reactions
+    #[command(after_help = "Example:\n  herma -p research approvals sync --no-post")]
+    Sync {
+        /// Keep going until interrupted
+        #[arg(long)]
+        watch: bool,
+        /// The time between two rounds of --watch
+        #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = approvals::duration)]
+        interval: SignedDuration,
+        /// Print the messages once, and send nothing
+        #[arg(long)]
+        no_post: bool,
+    },
+    /// Hand in the recommendations that passed an evidence check
+    #[command(after_help = "\
+Example:
+  herma evidence report.md --facts facts.txt --json | herma approvals submit -")]
+    Submit {
+        /// The output of `herma evidence --json`, or - for stdin
+        file: PathBuf,
+        /// Print what would be handed in, and store nothing
+        #[arg(long)]
+        no_post: bool,
+    },
+}
+
+pub fn run(Args { action, all, json }: Args, home: &Home) -> Result<ExitCode> {
+    let desk = Desk::new(home);
+    match action {
+        None => list(home, all, json)?,
+        Some(Action::Submit { file, no_post }) => submit(&desk, &file, no_post, json)?,
+        Some(Action::Sync { no_post: true, .. }) => rehearse(&desk, json)?,
+        Some(Action::Sync { watch, interval, .. }) => {
+            return sync(&desk, watch.then_some(interval), json);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A request as `--json` shows it.
+pub(super) fn listing(desk: &Desk, ticket: &Ticket) -> Value {
+    let mut listing = match &ticket.subject {
+        Subject::Call(call) => json!({
+            "kind": "call", "tool": call.tool, "input": call.input, "directory": call.directory,
+            "session": call.session, "findings": call.findings,
+        }),
+        Subject::Recommendation { title, text } => {
+            json!({"kind": "recommendation", "title": title, "text": text})
+        }
+    };
+    let common = json!({
+        "code": ticket.code, "profile": desk.home.profile_name(), "asked": ticket.asked,
+        "state": ticket.state(Timestamp::now()), "until": ticket.until, "decided_by": ticket.decided_by,
+    });
+    if let (Some(listing), Value::Object(common)) = (listing.as_object_mut(), common) {
+        listing.extend(common);
+    }
+    listing
+}
+
+fn row(desk: &Desk, ticket: &Ticket) -> String {
+    let (state, profile) = (ticket.state(Timestamp::now()), desk.home.profile_name());
+    let rule = Some(ticket.rule()).filter(|rule| !rule.is_empty()).unwrap_or("recommendation");
+    let Ticket { code, asked, .. } = ticket;
+    format!("{code}  {state:<8}  {asked:.0}  {profile}  {rule}  {}", ticket.headline())
+}
+
+fn list(home: &Home, all: bool, json: bool) -> Result<()> {
+    let (desks, now) = (Desk::everywhere(home), Timestamp::now());
+    let tickets =
+        desks.iter().flat_map(|desk| desk.tickets().into_iter().map(move |it| (desk, it)));
+    let shown: Vec<_> = tickets.filter(|(_, it)| all || it.state(now) == State::Pending).collect();
+    if json {
+        output::json(&shown.iter().map(|(desk, it)| listing(desk, it)).collect::<Vec<_>>())?;
+    } else if shown.is_empty() {
+        output::line("Nothing is waiting.")?;
+    } else {
+        shown.iter().try_for_each(|(desk, ticket)| output::line(row(desk, ticket)))?;
+    }
+    Ok(())
+}
+
+fn submit(desk: &Desk, file: &Path, no_post: bool, json: bool) -> Result<()> {
+    approvals::ensure_owner()?;
+    let text = match file.to_str() {
+        Some("-") => text::decode(files::read_bounded(io::stdin(), MAX_REVIEW_BYTES)?)?,
+        _ => files::read_text(file, MAX_REVIEW_BYTES)?
+            .with_context(|| format!("{} does not exist", file.display()))?,
+    };
+    let review = Review::parse(&text).with_context(|| format!("cannot read {}", file.display()))?;
+    let tickets = if no_post { review.tickets(desk)? } else { desk.submit(&review)? };
+    if json {
+        let requests: Vec<_> = tickets.iter().map(|ticket| listing(desk, ticket)).collect();
+        let report = json!({"review": review.tally(), "stored": !no_post, "requests": requests});
+        return Ok(output::json(&report)?);
+    }
+    output::line(review.tally())?;
+    for ticket in &tickets {
+        output::line(if no_post { format!("\n{}", ticket.whole()) } else { row(desk, ticket) })?;
+    }
+    Ok(())
+}
+
+fn rehearse(desk: &Desk, json: bool) -> Result<()> {
+    let settings = Settings::load(&desk.home)?;
+    if let Err(error) = settings.token() {
+        warn(&format!("a real sync would fail: {error:#}"));
+    }
+    let messages = discord::rehearse(desk, &settings);
+    if json {
+        return Ok(output::json(&json!({"would_post": messages}))?);
+    }
+    messages.iter().try_for_each(|message| output::line(format_args!("{message}\n")))?;
+    let (count, channel) = (messages.len(), settings.channel);
+    Ok(output::line(format_args!("Nothing was sent. Messages for channel {channel}: {count}."))?)
+}
+
+fn sync(desk: &Desk, interval: Option<SignedDuration>, json: bool) -> Result<ExitCode> {
+    approvals::ensure_owner()?;
+    let settings = Settings::load(&desk.home)?;
+    let client = Client::new(&settings)?;
+    loop {
+        let mut round = Round::default();
+        let outcome = discord::sync(desk, &settings, &client, &mut round);
+        report(&round, interval.is_some() || outcome.is_err(), json)?;
+        match (outcome, interval) {
+            (Ok(()), None) => {
+                return Ok(ExitCode::from(if round.errors.is_empty() { 0 } else { 2 }));
+            }
+            (Err(error), _) if interval.is_none() || discord::is_lasting(&error) => {
+                return Err(error);
+            }
+            (Err(error), _) => warn(&format!("{error:#}")),
+            (Ok(()), Some(_)) => {}
+        }
+        thread::sleep(interval.unwrap_or_default().unsigned_abs());
+    }
+}
+
+fn report(round: &Round, only_news: bool, json: bool) -> io::Result<()> {
+    let Round { reviews, posted, approved, denied, pending, errors } = round;
+    errors.iter().for_each(|error| warn(error));
+    let news =
+        [("review", reviews), ("posted", posted), ("approved", approved), ("denied", denied)];
+    if only_news && news.iter().all(|(_, items)| items.is_empty()) {
+        return Ok(());
+    }
+    if json {
+        return output::json(round);
+    }
+    for (what, items) in news {
+        items.iter().try_for_each(|item| output::line(format_args!("{what:<8}  {item}")))?;
+    }
+    output::line(format_args!("{} waiting", pending.len()))
+}
+
+fn warn(message: &str) {
+    eprintln!("herma: {}", text::printable(message));
 }

@@ -1,15 +1,81 @@
 //! `herma approve`.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
+use jiff::{SignedDuration, Timestamp};
 
+use super::approvals::listing;
+use super::output;
+use crate::approvals::{self, Desk, Ruling, Subject};
 use crate::home::Home;
 
-/// Not built yet
+/// Let a stopped call through, or accept a recommendation
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  herma approve k7m2qx9p             one retry of that call, within 15 minutes
+  herma approve k7m2qx9p --for 1h    that rule and target, for an hour
+  herma approve k7m2qx9p --always    that rule and target, written into guard.toml")]
+pub struct Args {
+    /// The code that the agent passed on, from any profile
+    code: String,
+    /// Allow the same rule and target for this long
+    #[arg(long = "for", value_name = "DURATION", value_parser = approvals::duration)]
+    length: Option<SignedDuration>,
+    /// Allow the same rule and target from now on
+    #[arg(long, conflicts_with = "length")]
+    always: bool,
+    /// Do not ask for confirmation
+    #[arg(long, short)]
+    yes: bool,
+    /// Print the approved request as JSON
+    #[arg(long, requires = "yes")]
+    json: bool,
+}
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    approvals::ensure_owner()?;
+    let (desk, ticket) = Desk::find(home, &args.code)?;
+    let (ruling, question) = match (args.length, &ticket.subject) {
+        _ if args.always => (Ruling::Always, "Always allow each rule on its target?".into()),
+        (Some(length), _) => {
+            (Ruling::For(length), format!("Allow each rule on its target for {length:#}?"))
+        }
+        (None, Subject::Call(_)) => (Ruling::Once, "Let this call run once?".into()),
+        (None, Subject::Recommendation { .. }) => {
+            (Ruling::Once, "Accept this recommendation?".into())
+        }
+    };
+    ruling.check(&ticket, Timestamp::now())?;
+    if !args.json {
+        let (code, profile, asked) = (&ticket.code, desk.home.profile_name(), ticket.asked);
+        output::line(format_args!("Request {code}, made in profile {profile} at {asked:.0}\n"))?;
+        output::line(format_args!("{}\n", ticket.whole()))?;
+    }
+    if !args.yes && !confirm(&question)?.context("nothing was approved; a script needs --yes")? {
+        output::line("Not approved.")?;
+        return Ok(ExitCode::FAILURE);
+    }
+    let ticket = desk.decide(&ticket, ruling, "terminal", Timestamp::now())?;
+    match (&ticket.subject, ticket.until) {
+        _ if args.json => output::json(&listing(&desk, &ticket)),
+        (Subject::Recommendation { .. }, _) => output::line("Approved."),
+        (Subject::Call(_), Some(until)) => output::line(format_args!(
+            "Approved. Tell the agent to retry the call before {until:.0}."
+        )),
+        (Subject::Call(call), None) => output::line(format_args!(
+            "Approved and written to {}. Tell the agent to retry the call.",
+            call.policy.display()
+        )),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The answer to a question that defaults to no, or `None` if nobody is there to give one.
+pub(super) fn confirm(question: &str) -> io::Result<Option<bool>> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let answer = io::stdin().lines().next().transpose()?;
+    Ok(answer.map(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes")))
 }

@@ -1,15 +1,174 @@
 //! `herma config`.
 
+use std::io::{self, IsTerminal};
+use std::path::{self, Path};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use serde_json::json;
 
+use super::approve::confirm;
+use super::output;
+use crate::approvals::draft::Draft;
+use crate::config::ConfigFile;
 use crate::home::Home;
+use crate::store::audit::{self, Entry, Verdict};
+use crate::{approvals, guard, perception, text, validate};
 
-/// Not built yet
+type Check = fn(&str, &Path, &Home) -> Result<()>;
+
+const KINDS: [(&str, Check); 4] = [
+    ("guard", guard::check_config),
+    ("validate", validate::check_config),
+    ("perception-context", perception::check_config),
+    ("approvals", approvals::check_config),
+];
+
+/// Edit or check a config file
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  herma config edit guard            open guard.toml, and save it only if it is valid
+  herma config check                 check every config file of this profile
+  herma config check new.toml --as validate")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// Which kind of config FILE is [default: the kind in its name, else guard]
+    #[arg(long = "as", global = true, value_name = "NAME", value_parser = KINDS.map(|(name, _)| name))]
+    kind: Option<String>,
+}
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Open a copy in $VISUAL or $EDITOR, and save it only if it is valid
+    #[command(after_help = "Example:\n  EDITOR=nano herma config edit guard")]
+    Edit {
+        /// guard, validate, perception-context, approvals, or a file
+        #[arg(value_name = "NAME|FILE", default_value = "guard")]
+        target: String,
+    },
+    /// Say whether config files are valid; exit 1 if one is not
+    #[command(after_help = "Example:\n  herma config check guard")]
+    Check {
+        /// guard, validate, perception-context, approvals, or a file [default: all four]
+        #[arg(value_name = "NAME|FILE")]
+        targets: Vec<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+struct Target {
+    kind: &'static str,
+    check: Check,
+    file: ConfigFile,
+}
+
+impl Target {
+    fn find(word: &str, kind: Option<&str>, home: &Home) -> Result<Self> {
+        let is_file = Path::new(word).is_file();
+        let name = word.strip_suffix(".toml").filter(|_| !is_file).unwrap_or(word);
+        if let Some((kind, check)) = KINDS.into_iter().find(|(known, _)| *known == name) {
+            return Ok(Self { kind, check, file: ConfigFile::optional(home.config(kind)) });
+        }
+        if !is_file && !word.contains(['/', '.']) {
+            let names = KINDS.map(|(name, _)| name);
+            match text::nearest(word, names) {
+                Some(nearest) => bail!("there is no config `{word}`; did you mean `{nearest}`?"),
+                None => {
+                    bail!("there is no config `{word}`; name a file or one of {}", names.join(", "))
+                }
+            }
+        }
+        let hint = kind.unwrap_or_else(|| word.rsplit('/').next().unwrap_or(word));
+        let [default, ..] = KINDS;
+        let (kind, check) =
+            KINDS.into_iter().find(|(name, _)| hint.contains(name)).unwrap_or(default);
+        Ok(Self { kind, check, file: ConfigFile { path: path::absolute(word)?, required: true } })
+    }
+
+    /// Whether the file exists, or what is wrong with it.
+    fn check_saved(&self, home: &Home) -> Result<bool> {
+        let Some(text) = self.file.read()? else { return Ok(false) };
+        (self.check)(&text, &self.file.path, home).map(|()| true)
+    }
+}
+
+pub fn run(Args { action, kind }: Args, home: &Home) -> Result<ExitCode> {
+    let find = |word: &str| Target::find(word, kind.as_deref(), home);
+    let succeeded = match action {
+        Action::Edit { target } => edit(&find(&target)?, home)?,
+        Action::Check { mut targets, json } => {
+            if targets.is_empty() {
+                targets = KINDS.map(|(name, _)| name.into()).into();
+            }
+            check(&targets.iter().map(|word| find(word)).collect::<Result<Vec<_>>>()?, json, home)?
+        }
+    };
+    Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn check(targets: &[Target], json: bool, home: &Home) -> Result<bool> {
+    let (mut reports, mut all_valid) = (Vec::new(), true);
+    for target in targets {
+        let (kind, path) = (target.kind, target.file.path.to_string_lossy());
+        let (status, error) = match target.check_saved(home) {
+            Ok(true) => ("ok", None),
+            Ok(false) => ("absent", None),
+            Err(error) => ("invalid", Some(format!("{error:#}"))),
+        };
+        all_valid &= error.is_none();
+        if !json {
+            output::line(format_args!(
+                "{status:<7}  {kind:<18}  {}",
+                error.as_deref().unwrap_or(&path)
+            ))?;
+        }
+        reports.push(json!({"config": kind, "path": path, "status": status, "error": error}));
+    }
+    if json {
+        output::json(&reports)?;
+    }
+    Ok(all_valid)
+}
+
+fn edit(target: &Target, home: &Home) -> Result<bool> {
+    approvals::ensure_owner()?;
+    let path = target.file.path.display();
+    let draft = Draft::of(&target.file.path, home)?;
+    match edit_until_valid(&draft, target, home).and_then(|bytes| draft.save(&bytes, home)) {
+        Ok(true) => {
+            audit::record(
+                home,
+                Entry::new("herma", Verdict::Config).reason(format!("saved {path}")),
+            );
+            output::line(format_args!("Saved {path}."))?;
+        }
+        Ok(false) => output::line(format_args!("{path} is unchanged."))?,
+        Err(error) => {
+            let kept =
+                draft.abandon().map(|copy| format!(" Your version is in {}.", copy.display()));
+            let message = format!("{error:#}\nNothing was saved.{}", kept.unwrap_or_default());
+            eprintln!("herma: {}", text::printable(&message));
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn edit_until_valid(draft: &Draft, target: &Target, home: &Home) -> Result<Vec<u8>> {
+    let path = &target.file.path;
+    loop {
+        let bytes = draft.edit()?;
+        let text = text::decode(bytes.clone()).with_context(|| path.display().to_string());
+        let Err(error) = text.and_then(|text| (target.check)(&text, path, home)) else {
+            return Ok(bytes);
+        };
+        let question = format!("{}\nEdit it again?", text::printable(&format!("{error:#}")));
+        if !io::stdin().is_terminal() || confirm(&question)? != Some(true) {
+            return Err(error);
+        }
+    }
 }

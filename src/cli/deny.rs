@@ -2,14 +2,42 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use jiff::Timestamp;
 
+use super::approvals::listing;
+use super::output;
+use crate::approvals::{self, Desk, Ruling, State};
 use crate::home::Home;
 
-/// Not built yet
+/// Refuse a request, or take back an approval
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+For an hour the agent is told of the denial and cannot ask for the same call again.
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+Example:
+  herma deny k7m2qx9p")]
+pub struct Args {
+    /// The code that the agent passed on, from any profile
+    code: String,
+    /// Print the denied request as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    approvals::ensure_owner()?;
+    let (desk, seen) = Desk::find(home, &args.code)?;
+    let now = Timestamp::now();
+    let ticket = desk.decide(&seen, Ruling::Deny, "terminal", now)?;
+    if args.json {
+        output::json(&listing(&desk, &ticket))?;
+    } else {
+        output::line(format_args!("Denied {}: {}", ticket.code, ticket.headline()))?;
+    }
+    if seen.state(now) == State::Widened && seen.until.is_none() {
+        let edit = format!("herma -p {} config edit guard", desk.home.profile_name());
+        eprintln!("Its [[allow]] entry still stands; remove it with `{edit}`.");
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -2,14 +2,27 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use super::output;
+use super::pause::{chosen, name_others};
+use crate::approvals;
 use crate::home::Home;
 
-/// Not built yet
+/// End a pause early
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  herma resume --all")]
+pub struct Args {
+    /// Resume every profile
+    #[arg(long)]
+    all: bool,
+}
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    for home in &chosen(home, args.all) {
+        let news = if approvals::resume(home)? { "is guarded again" } else { "was not paused" };
+        output::line(format_args!("Profile {} {news}.", home.profile_name()))?;
+    }
+    name_others(home, approvals::paused, "Still paused")?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -12,6 +12,12 @@ const MAX_EXPANDED_BYTES: usize = 16 << 10;
 
 type Binding<'a> = (&'a str, Cow<'a, str>);
 
+/// The value that a file with these bytes gives to `name`.
+pub fn value(bytes: &[u8], name: &str) -> Option<String> {
+    let text = decode(bytes);
+    parse(&text).into_iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.into())
+}
+
 /// The file's text. Hermes reads what is not Unicode as Latin-1.
 pub(super) fn decode(bytes: &[u8]) -> String {
     text::decode(bytes.to_vec()).unwrap_or_else(|_| {

@@ -3,7 +3,7 @@
 //! Everything here runs on every tool call, so it is linear in the text and compiles no pattern.
 
 mod credentials;
-mod dotenv;
+pub mod dotenv;
 mod encodings;
 mod names;
 mod redact;

@@ -145,6 +145,16 @@ pub struct Line {
     pub reason: String,
 }
 
+/// A call's input in brief, for a list: its only text as it is, and anything more as JSON.
+pub fn gist(input: &Value) -> String {
+    let mut texts = input.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    match (texts.next(), texts.next()) {
+        (Some(only), None) => only.into(),
+        _ if input.is_null() => String::new(),
+        _ => input.to_string(),
+    }
+}
+
 /// Copies as much of a call's input as there is room for.
 struct View<'a> {
     credentials: &'a Credentials,

@@ -12,7 +12,7 @@ mod reader;
 mod summary;
 mod writer;
 
-pub use entry::{Entry, Line, Verdict};
+pub use entry::{Entry, Line, Verdict, gist};
 pub use reader::{Reader, last_fired};
 pub use summary::{RuleCount, Summary};
 pub use writer::{fault, path, record, record_with};

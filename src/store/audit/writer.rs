@@ -4,6 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use super::{Entry, Line, Verdict};
 use crate::home::Home;
@@ -20,7 +22,7 @@ pub fn path(home: &Home) -> PathBuf {
     home.state().join("audit.jsonl")
 }
 
-/// Logs `entry` if it can. It never fails and never waits.
+/// Logs `entry` if it can. It never fails and waits for no lock.
 pub fn record(home: &Home, entry: Entry) {
     match Credentials::load(home) {
         Ok(credentials) => record_with(home, &credentials, entry),
@@ -50,15 +52,7 @@ fn append(path: &Path, line: &Line) {
         let json = serde_json::to_string(line)?;
         let mut file = files::open_private(path, OpenOptions::new().read(true).append(true))?;
         let size = file.metadata()?.len();
-        // A full disk may have cut the last line short. This one must not be lost with it.
-        let mut last = *b"\n";
-        if size > 0 {
-            file.read_at(&mut last, size - 1)?;
-        }
-        // Another writer's line may only be under way, and its lock-free neighbours must not
-        // leave blank lines, so the file has to have stood still.
-        let is_torn = last != *b"\n" && is_at_rest(&mut file, size)?;
-        let start = if is_torn { "\n" } else { "" };
+        let start = if is_torn(&file, size)? { "\n" } else { "" };
         file.write_all(format!("{start}{}\n", text::printable_json(&json)).as_bytes())?;
         if size >= ROTATE_AT_BYTES { rotate(path, &file) } else { Ok(()) }
     };
@@ -66,8 +60,15 @@ fn append(path: &Path, line: &Line) {
     let _ = write();
 }
 
-fn is_at_rest(file: &mut File, size: u64) -> io::Result<bool> {
-    std::thread::sleep(std::time::Duration::from_millis(5));
+/// Whether a full disk cut the last line short, which must not cost the next line too.
+fn is_torn(file: &File, size: u64) -> io::Result<bool> {
+    let mut last = *b"\n";
+    file.read_at(&mut last, size.saturating_sub(1))?;
+    if last == *b"\n" {
+        return Ok(false);
+    }
+    // The line may only be on its way from another writer.
+    thread::sleep(Duration::from_millis(5));
     Ok(file.metadata()?.len() == size)
 }
 

@@ -1,0 +1,77 @@
+//! Changing a config file by way of a copy, so that a hook never reads a half-finished one.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempPath;
+
+use crate::config::MAX_BYTES;
+use crate::home::Home;
+use crate::store::files::{self, Durability};
+
+pub struct Draft {
+    original: PathBuf,
+    /// What the original held when it was copied.
+    before: Vec<u8>,
+    copy: TempPath,
+}
+
+impl Draft {
+    pub fn of(original: &Path, home: &Home) -> Result<Self> {
+        let before = contents(original)?;
+        // Not in the temp folder, where the agent may write.
+        let folder = home.state().join("drafts");
+        let create = || {
+            files::create_private_dir(&folder)?;
+            let name = format!("-{}", original.file_name().unwrap_or_default().display());
+            let mut copy =
+                tempfile::Builder::new().prefix("draft").suffix(&name).tempfile_in(&folder)?;
+            copy.write_all(&before).map(|()| copy.into_temp_path())
+        };
+        let copy = create().with_context(|| format!("cannot write in {}", folder.display()))?;
+        Ok(Self { original: original.into(), before, copy })
+    }
+
+    /// Opens the copy in the owner's editor and returns what they left in it.
+    pub fn edit(&self) -> Result<Vec<u8>> {
+        // Through the shell, because an editor such as `code --wait` comes with arguments.
+        let status = Command::new("/bin/sh")
+            .args(["-c", r#"eval "${VISUAL:-${EDITOR:-vi}}" '"$1"'"#, "herma"])
+            .arg(&self.copy)
+            .status()?;
+        ensure!(status.success(), "the editor failed ({status}); set EDITOR to one that works");
+        contents(&self.copy)
+    }
+
+    /// Replaces the original with `bytes`, and says whether that changed it.
+    pub fn save(&self, bytes: &[u8], home: &Home) -> Result<bool> {
+        if bytes == self.before {
+            return Ok(false);
+        }
+        let path = &self.original;
+        ensure!(contents(path)? == self.before, "{} was changed by something else", path.display());
+        save(path, bytes, home).map(|()| true)
+    }
+
+    /// Leaves the copy behind if it holds any work, and says where.
+    pub fn abandon(self) -> Option<PathBuf> {
+        let is_untouched = contents(&self.copy).is_ok_and(|bytes| bytes == self.before);
+        if is_untouched { None } else { self.copy.keep().ok() }
+    }
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>> {
+    files::read(path, MAX_BYTES).map(Option::unwrap_or_default)
+}
+
+/// Writes through a link, as into a dotfiles repository. Herma's own files are made private.
+pub(super) fn save(path: &Path, bytes: &[u8], home: &Home) -> Result<()> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let foreign = fs::metadata(&target).ok().filter(|_| !path.starts_with(home.herma()));
+    let mode = foreign.map_or(files::PRIVATE, |file| file.permissions().mode());
+    files::replace(&target, bytes, mode, Durability::Synced)
+}

@@ -1,0 +1,79 @@
+//! The result of an evidence check, handed in for the owner's approval.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::desk::{DAY, intact};
+use super::{Desk, State, Subject, Ticket};
+use crate::secrets::Credentials;
+use crate::store::{Record, Shelf, digest};
+
+/// What `herma evidence --json` prints. Of the withheld only the number goes any further.
+#[derive(Deserialize)]
+pub struct Review {
+    passed: Vec<Passed>,
+    withheld: Vec<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Passed {
+    title: String,
+    text: String,
+}
+
+/// A review's tally, until it has been posted.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Notice {
+    pub submitted: Timestamp,
+    pub tally: String,
+}
+
+impl Record for Notice {
+    const VERSION: u32 = 1;
+}
+
+impl Review {
+    pub fn parse(text: &str) -> Result<Self> {
+        serde_json::from_str(text).context("it is not the output of `herma evidence --json`")
+    }
+
+    pub fn tally(&self) -> String {
+        format!("{} passed, {} withheld", self.passed.len(), self.withheld.len())
+    }
+
+    /// A request for each recommendation that passed. Nothing is stored.
+    pub fn tickets(&self, desk: &Desk) -> Result<Vec<Ticket>> {
+        let credentials = Credentials::load(&desk.home)?;
+        let ticket = |Passed { title, text }: &Passed| {
+            let key = digest(json!([title, text]).to_string());
+            let (title, text) = (credentials.redact_words(title), credentials.redact_words(text));
+            Ticket::new(key, Subject::Recommendation { title, text }, Timestamp::now())
+        };
+        Ok(self.passed.iter().map(ticket).collect())
+    }
+}
+
+impl Desk {
+    pub(super) fn notices(&self) -> Shelf<Notice> {
+        self.shelf("notices")
+    }
+
+    /// Files the review. A recommendation that was handed in before keeps its code and its answer.
+    pub fn submit(&self, review: &Review) -> Result<Vec<Ticket>> {
+        let (_lock, now, shelf) = (self.lock()?, Timestamp::now(), self.recommendations());
+        shelf.prune(365 * DAY);
+        self.notices().prune(30 * DAY);
+        let mut tickets = review.tickets(self)?;
+        for ticket in &mut tickets {
+            match intact(&shelf, &ticket.key).filter(|known| known.state(now) != State::Lapsed) {
+                Some(known) => *ticket = known,
+                None => self.save(ticket)?,
+            }
+        }
+        self.notices().put(&now.to_string(), &Notice { submitted: now, tally: review.tally() })?;
+        Ok(tickets)
+    }
+}

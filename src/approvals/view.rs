@@ -1,0 +1,64 @@
+//! A request as the owner reads it, in a terminal or on Discord.
+
+use serde_json::Value;
+
+use super::{Subject, Ticket};
+use crate::store::audit;
+use crate::text;
+
+const HEADLINE_CHARS: usize = 100;
+
+impl Ticket {
+    /// The whole request, with hidden characters spelt out. The rules come last, where no length
+    /// of call can push them off the screen.
+    pub fn whole(&self) -> String {
+        let call = match &self.subject {
+            Subject::Call(call) => call,
+            Subject::Recommendation { title, text } => {
+                let is_titled = text.lines().next().is_some_and(|line| line.contains(title));
+                let whole = if is_titled { text.clone() } else { format!("{title}\n\n{text}") };
+                return text::printable(whole.trim_end()).into_owned();
+            }
+        };
+        let mut rows = vec![row("Tool", &call.tool), row("Directory", &call.directory)];
+        match &call.input {
+            Value::Object(fields) => {
+                let given = fields.iter().filter(|(_, value)| !value.is_null());
+                rows.extend(given.map(|(name, value)| row(&format!("  {name}"), &plain(value))));
+            }
+            other => rows.push(row("Input", &plain(other))),
+        }
+        for finding in &call.findings {
+            rows.push(row("Rule", &format!("{}: {}", finding.rule, finding.reason)));
+            rows.extend((!finding.target.is_empty()).then(|| row("Target", &finding.target)));
+        }
+        rows.join("\n")
+    }
+
+    /// One short line for a list.
+    pub fn headline(&self) -> String {
+        let headline = match &self.subject {
+            Subject::Call(call) => format!("{} {}", call.tool, audit::gist(&call.input)),
+            Subject::Recommendation { title, .. } => title.clone(),
+        };
+        text::one_line(&headline, HEADLINE_CHARS)
+    }
+
+    /// The first rule that stopped the call. A recommendation has none.
+    pub fn rule(&self) -> &str {
+        match &self.subject {
+            Subject::Call(call) => call.findings.first().map_or("", |finding| &finding.rule),
+            Subject::Recommendation { .. } => "",
+        }
+    }
+}
+
+/// Further lines of a value carry a bar, so that none can pass for a row of its own.
+fn row(label: &str, value: &str) -> String {
+    let label = text::printable(label).replace('\n', "\\n");
+    format!("{label:<10} {}", text::printable(value).replace('\n', "\n         | "))
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
+}
