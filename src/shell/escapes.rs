@@ -1,0 +1,43 @@
+//! Backslash escapes, as in `$'…'` and `printf`.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+pub fn decode(text: &str) -> String {
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    let push = |bytes: &mut Vec<u8>, c: char| bytes.extend(c.encode_utf8(&mut [0; 4]).as_bytes());
+    while let Some(c) = chars.next() {
+        if c != '\\' {
+            push(&mut bytes, c);
+        } else if let Some(code) = number(&mut chars, 8, 3) {
+            bytes.push(code as u8);
+        } else {
+            match chars.next() {
+                Some('a') => bytes.push(0x07),
+                Some('b') => bytes.push(0x08),
+                Some('e' | 'E') => bytes.push(0x1b),
+                Some('f') => bytes.push(0x0c),
+                Some('n') => bytes.push(b'\n'),
+                Some('r') => bytes.push(b'\r'),
+                Some('t') => bytes.push(b'\t'),
+                Some('v') => bytes.push(0x0b),
+                Some('c') => bytes.extend(chars.next().map(|c| c as u8 & 0x1f)),
+                Some(c @ ('\\' | '\'' | '"' | '?')) => push(&mut bytes, c),
+                Some('x') if let Some(code) = number(&mut chars, 16, 2) => bytes.push(code as u8),
+                Some(c @ ('u' | 'U'))
+                    if let Some(code) = number(&mut chars, 16, if c == 'u' { 4 } else { 8 }) =>
+                {
+                    push(&mut bytes, char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
+                }
+                other => ['\\'].into_iter().chain(other).for_each(|c| push(&mut bytes, c)),
+            }
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn number(chars: &mut Peekable<Chars>, radix: u32, most_digits: usize) -> Option<u32> {
+    let digits = std::iter::from_fn(|| chars.next_if(|c| c.is_digit(radix))?.to_digit(radix));
+    digits.take(most_digits).reduce(|sum, digit| sum * radix + digit)
+}
