@@ -2,14 +2,53 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use super::output;
 use crate::home::Home;
+use crate::install::doctor::{self, Check, Report, Status};
 
-/// Not built yet
+/// Check that the guard is wired and working, and say how to mend what is not
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Exits with 1 if it finds a fault.
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+Examples:
+  herma doctor
+  herma doctor --live
+  herma doctor --profile research --json")]
+pub struct Args {
+    /// Also watch your real Hermes being stopped, in a throwaway home with a scripted model
+    #[arg(long)]
+    live: bool,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let report = doctor::examine(home, args.live);
+    let printed = if args.json { output::json(&report) } else { show(&report) };
+    // A closed pipe must not turn a fault into success.
+    if report.ok { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(ExitCode::FAILURE) }
+}
+
+fn show(report: &Report) -> std::io::Result<()> {
+    for profile in &report.profiles {
+        output::line(format_args!("Profile {} ({})", profile.name, profile.home))?;
+        for Check { name, status, detail, fix } in &profile.checks {
+            let mark = match status {
+                Status::Ok => "ok",
+                Status::Note => "note",
+                Status::Fault => "FAULT",
+            };
+            output::line(format_args!("  {mark:<6} {name:<12} {detail}"))?;
+            fix.iter().try_for_each(|fix| output::line(format_args!("{:22}fix: {fix}", "")))?;
+        }
+    }
+    output::line(match report.faults {
+        0 => "No faults.".into(),
+        1 => "1 fault.".into(),
+        count => format!("{count} faults."),
+    })
 }

@@ -95,7 +95,7 @@ fn summarise(home: &Home, guarded: &[Home], wiring: Wiring) -> Result<()> {
 
 fn demonstrate(home: &Home) -> Result<()> {
     for event in DEMONSTRATIONS {
-        let verdict = install::judge(home, "guard", event)?;
+        let verdict = install::judge(home, "guard", event)?.text;
         output::line(format_args!("\n$ echo '{event}' | guard\n{verdict}"))?;
     }
     Ok(())

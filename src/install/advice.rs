@@ -39,8 +39,8 @@ pub fn runs_humon_plugin(settings: &Settings) -> bool {
     runs_plugin(settings, "humon-context")
 }
 
-/// Whether the hook has a config, unless that is broken.
-pub fn check_config(home: &Home, hook: &str, check: CheckConfig) -> Result<bool> {
+/// A hook without a config passes.
+pub fn check_config(home: &Home, hook: &str, check: CheckConfig) -> Result<()> {
     let file = ConfigFile::optional(home.config(hook));
-    Ok(file.read()?.map(|text| check(&text, &file.path, home)).transpose()?.is_some())
+    file.read()?.map_or(Ok(()), |text| check(&text, &file.path, home))
 }

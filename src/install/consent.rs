@@ -48,8 +48,11 @@ impl Consent {
     pub fn for_only(mut self, hooks: &[ShellHook]) -> Self {
         self.approvals
             .retain(|entry| !is_ours(entry) || hooks.iter().any(|hook| approves(entry, hook)));
-        let new: Vec<_> =
-            hooks.iter().filter(|hook| !self.covers(hook)).map(|hook| json!(hook)).collect();
+        let new: Vec<_> = hooks
+            .iter()
+            .filter(|hook| !self.covers(hook))
+            .map(|hook| json!({"event": hook.event, "command": hook.command}))
+            .collect();
         self.approvals.extend(new);
         self
     }

@@ -1,7 +1,6 @@
 //! Herma's four executables: finding them, and trying the installed ones.
 
 use std::io::{Seek, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -14,7 +13,7 @@ use crate::store::files;
 use crate::text;
 
 pub const NAMES: [&str; 4] = ["guard", "validate", "perception-context", "herma"];
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// An event that every policy blocks, and one that the standard policy allows.
 pub const DEMONSTRATIONS: [&str; 2] = [
@@ -25,6 +24,12 @@ pub const DEMONSTRATIONS: [&str; 2] = [
 /// Above the hooks' own deadline.
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
+
+/// Both output streams of a program that has ended.
+pub struct Printed {
+    pub text: String,
+    pub succeeded: bool,
+}
 
 /// The name and bytes of each executable.
 pub struct Executables(pub(super) Vec<(&'static str, Vec<u8>)>);
@@ -50,7 +55,7 @@ pub fn check_runs(home: &Home) -> Result<()> {
 }
 
 pub(super) fn check_version(home: &Home, name: &str) -> Result<()> {
-    let said = run(home, name, &["--version"], "")?;
+    let said = run(home, name, &["--version"], "")?.text;
     let (path, said) = (home.bin().join(name), text::one_line(&said, 80));
     ensure!(
         said == format!("{name} {VERSION}"),
@@ -61,20 +66,20 @@ pub(super) fn check_version(home: &Home, name: &str) -> Result<()> {
 }
 
 /// What an installed hook prints for `event`. It records nothing.
-pub fn judge(home: &Home, hook: &str, event: &str) -> Result<String> {
+pub fn judge(home: &Home, hook: &str, event: &str) -> Result<Printed> {
     run(home, hook, &["--dry-run"], event)
 }
 
-fn run(home: &Home, name: &str, arguments: &[&str], input: &str) -> Result<String> {
+fn run(home: &Home, name: &str, arguments: &[&str], input: &str) -> Result<Printed> {
     let program = home.bin().join(name);
     let mut command = Command::new(&program);
-    command.args(arguments).env("HERMES_HOME", &home.hermes).current_dir(Path::new("/"));
+    command.args(arguments).env("HERMES_HOME", &home.hermes).current_dir("/");
     output(&mut command, input, PATIENCE)
         .with_context(|| format!("cannot run {}", program.display()))
 }
 
-/// What `command` prints, whatever its exit status. It is killed when `patience` runs out.
-pub(super) fn output(command: &mut Command, input: &str, patience: Duration) -> Result<String> {
+/// Runs `command`, and kills it when `patience` runs out.
+pub(super) fn output(command: &mut Command, input: &str, patience: Duration) -> Result<Printed> {
     let mut printed = tempfile::tempfile()?;
     command.stdin(Stdio::piped()).stdout(printed.try_clone()?).stderr(printed.try_clone()?);
     let mut child = command.spawn()?;
@@ -90,5 +95,7 @@ pub(super) fn output(command: &mut Command, input: &str, patience: Duration) -> 
         thread::sleep(Duration::from_millis(2));
     }
     printed.rewind()?;
-    Ok(String::from_utf8_lossy(&files::read_bounded(printed, MAX_OUTPUT_BYTES)?).trim().to_owned())
+    let text =
+        String::from_utf8_lossy(&files::read_bounded(printed, MAX_OUTPUT_BYTES)?).trim().into();
+    Ok(Printed { text, succeeded: child.wait()?.success() })
 }

@@ -4,6 +4,7 @@ mod advice;
 mod bridge;
 mod changes;
 mod consent;
+pub mod doctor;
 mod executables;
 mod link;
 mod plan;

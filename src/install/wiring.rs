@@ -33,8 +33,8 @@ pub enum Wiring {
 }
 
 /// One command on one event.
-#[derive(PartialEq, Eq, Serialize)]
 pub struct ShellHook {
+    pub hook: &'static Hook,
     pub event: &'static str,
     pub command: String,
 }
@@ -47,9 +47,11 @@ impl ShellHook {
             let program = program.to_str().context("the path of the Hermes home is not UTF-8")?;
             let program = shlex::try_quote(program)?;
             let events = events.iter().map(|kind| wire::event_name(*kind));
-            all.extend(
-                events.map(|event| Self { event, command: format!("{program} --event {event}") }),
-            );
+            all.extend(events.map(|event| Self {
+                hook,
+                event,
+                command: format!("{program} --event {event}"),
+            }));
         }
         Ok(all)
     }

@@ -1,7 +1,10 @@
 //! `herma install`, `uninstall` and `doctor`, run on throwaway homes.
 #![cfg(test)]
 
+mod doctor;
+mod installing;
 mod saved_settings;
+mod script;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -1,0 +1,60 @@
+//! The owner's configs: valid, private, and doing what they claim.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::{Check, profile_flag};
+use crate::home::Home;
+use crate::install::changes::entries;
+use crate::install::{advice, bridge, consent, settings};
+use crate::perception::{self, Health};
+
+pub fn checks(home: &Home) -> Vec<Check> {
+    let broken = advice::CONFIGS.into_iter().filter_map(|(hook, check)| {
+        let error = advice::check_config(home, hook, check).err()?;
+        Some(Check::fault(
+            "configs",
+            error,
+            format!("herma config edit {hook}{}", profile_flag(home)),
+        ))
+    });
+    let mut checks = Check::ok("configs", "every config that exists is valid").unless(broken);
+    checks.extend(modes(home));
+    checks.push(match perception::health(home) {
+        Health::NotConfigured => Check::ok("perception", "not configured, so nothing is added"),
+        Health::Disabled => Check::ok("perception", "disabled"),
+        Health::Working(detail) => Check::ok("perception", detail),
+        Health::Fault { problem, fix } => Check::fault("perception", problem, fix),
+    });
+    checks
+}
+
+/// Whoever can write these files decides what the guard does.
+fn modes(home: &Home) -> Vec<Check> {
+    let folders = [home.herma(), home.bin(), bridge::folder(home)];
+    let inside = folders.iter().flat_map(|folder| entries(folder));
+    let others = [home.herma(), bridge::folder(home), settings::path(home), consent::path(home)];
+    let writable = inside.chain(others).filter(|path| has_mode(path, 0o002)).map(|path| {
+        Check::fault("modes", format!("anyone can write {}", path.display()), chmod("go-w", path))
+    });
+    let state = home.state();
+    let readable = has_mode(&state, 0o077).then(|| {
+        let detail = format!("{} holds grants and the log, and is not private", state.display());
+        Check::fault("modes", detail, chmod("700", state.clone()))
+    });
+    let stuck = (state.exists() && tempfile::tempfile_in(&state).is_err()).then(|| {
+        let detail = format!("nothing can be saved in {}", state.display());
+        Check::fault("modes", detail, "make it a folder that you own, on a disk with room")
+    });
+    Check::ok("modes", "nobody else can change Herma's files")
+        .unless(writable.chain(readable).chain(stuck))
+}
+
+fn has_mode(path: &Path, bits: u32) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & bits != 0)
+}
+
+fn chmod(mode: &str, path: PathBuf) -> String {
+    let path = path.to_string_lossy();
+    format!("chmod {mode} {}", shlex::try_quote(&path).unwrap_or(path.clone()))
+}

@@ -1,0 +1,80 @@
+//! `install.sh`, with a stand-in for cargo that hands out the executables under test.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use assert_cmd::Command;
+use predicates::str::contains;
+
+use crate::CONFIG;
+use crate::support::{Sandbox, executable};
+
+const CARGO: &str = r#"#!/bin/sh
+echo "$*" >>"$HOME/builds"
+case $* in *crt-static*) [ -z "$NO_STATIC" ] || exit 101 ;; esac
+while [ "$1" != --bin ]; do shift; done
+echo '{"reason":"compiler-artifact","executable":null}'
+echo "{\"reason\":\"compiler-artifact\",\"executable\":\"$BUILT/$2\",\"fresh\":true}"
+"#;
+
+fn script(sandbox: &Sandbox) -> Command {
+    let mut command = sandbox.program(concat!(env!("CARGO_MANIFEST_DIR"), "/install.sh"));
+    command.env("PATH", format!("{}/tools:/usr/bin:/bin", sandbox.home.display())).env("CC", "sh");
+    command.env("BUILT", executable("herma").parent().unwrap());
+    Command::from_std(command)
+}
+
+fn with_cargo() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let cargo = sandbox.write("tools/cargo", CARGO);
+    fs::set_permissions(cargo, fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox
+}
+
+#[test]
+fn it_builds_all_four_and_passes_its_options_on() {
+    let sandbox = with_cargo();
+    let install = script(&sandbox).args(["--shell-hooks", "--profile", "work"]).assert();
+    install.success().stdout(contains("work is guarded through shell hooks"));
+    let builds = sandbox.read("builds");
+    assert_eq!(builds.matches("--release --locked").count(), 4);
+    assert_eq!(
+        builds.matches("+crt-static").count(),
+        if cfg!(target_os = "linux") { 3 } else { 0 }
+    );
+}
+
+#[test]
+fn it_does_without_static_linking() {
+    let sandbox = with_cargo();
+    script(&sandbox).env("NO_STATIC", "1").assert().success();
+    assert!(sandbox.read("builds").contains("--bin guard --\n"));
+}
+
+#[test]
+fn it_uninstalls_with_or_without_the_installed_executables() {
+    for is_gone in [false, true] {
+        let sandbox = with_cargo();
+        sandbox.write(CONFIG, "# mine\n");
+        sandbox.say(&["install"]);
+        if is_gone {
+            fs::remove_dir_all(sandbox.hermes.join("herma/bin")).unwrap();
+        }
+        script(&sandbox).arg("--uninstall").assert().success();
+        assert_eq!(sandbox.read(CONFIG), "# mine\n");
+        assert_eq!(sandbox.home.join("builds").exists(), is_gone);
+    }
+}
+
+#[test]
+fn it_says_what_is_missing_or_wrong_before_it_builds() {
+    let sandbox = with_cargo();
+    script(&sandbox)
+        .env("PATH", "/nowhere")
+        .assert()
+        .code(2)
+        .stderr(contains("cargo was not found"));
+    script(&sandbox).env("CC", "no-such-cc").assert().code(2).stderr(contains("C compiler"));
+    script(&sandbox).arg("--unistall").assert().code(2).stderr(contains("--unistall"));
+    assert!(!sandbox.home.join("builds").exists());
+}
