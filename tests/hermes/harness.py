@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from scripted_model import MODEL
+from model_formats import MODEL
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BIN_DIR = Path(os.environ.get("HERMA_BIN_DIR", REPOSITORY / "target" / "debug")).resolve()
@@ -22,6 +22,10 @@ def hermes_executable():
     if not found:
         raise RuntimeError("Hermes was not found: set HERMES_BIN or put `hermes` on PATH")
     return Path(found).absolute()
+
+
+def hermes_python():
+    return hermes_executable().resolve().with_name("python")
 
 
 @dataclass
@@ -53,6 +57,7 @@ class Agent:
             "HOME": str(home),
             "HERMES_HOME": str(self.hermes_home),
             "HERMES_BIN": str(hermes_executable()),
+            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
             "LANG": "C.UTF-8",
             # Stray outbound HTTP lands on the scripted model, which refuses it.
             "HTTP_PROXY": model.origin,
@@ -67,7 +72,7 @@ class Agent:
         """A named profile in the same home, with nothing installed yet."""
         return Agent(self.home, self.model, name)
 
-    def set_up_hermes(self, settings):
+    def set_up_hermes(self, settings, api_mode="chat_completions"):
         """Writes config.yaml afresh with these top-level settings added. Install afterwards."""
         offline = {
             "model": {
@@ -75,6 +80,7 @@ class Agent:
                 "default": MODEL,
                 "base_url": f"{self.model.origin}/v1",
                 "api_key": "none",
+                "api_mode": api_mode,
                 "context_length": 128000,
             },
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},

@@ -1,4 +1,4 @@
-"""An OpenAI-style chat endpoint on loopback that plays a script instead of thinking.
+"""A model endpoint on loopback that plays a script instead of thinking.
 
 A reply is a string (the assistant's text), a list of `call(...)` values (one batch of tool
 calls), or a function from the request body to either of those.
@@ -9,7 +9,8 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-MODEL = "scripted-model"
+from model_formats import ENDPOINTS
+
 EXHAUSTED = "(the script has no more replies)"
 
 
@@ -49,23 +50,15 @@ class ScriptedModel:
         self.refused = []
 
     def answer(self, body):
+        """The next reply, as its text and its calls."""
         with self._lock:
             self.requests.append(body)
             reply = next(self._replies, EXHAUSTED)
         if callable(reply):
             reply = reply(body)
         if isinstance(reply, str):
-            return {"role": "assistant", "content": reply}, "stop"
-        calls = [
-            {
-                "index": i,
-                "id": f"call_{next(self._call_numbers)}",
-                "type": "function",
-                "function": c,
-            }
-            for i, c in enumerate(reply)
-        ]
-        return {"role": "assistant", "content": None, "tool_calls": calls}, "tool_calls"
+            return reply, []
+        return None, [{"id": f"call_{next(self._call_numbers)}", **c} for c in reply]
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -88,19 +81,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.path != "/v1/chat/completions":
+        if self.path not in ENDPOINTS:
             return self._refuse()
         body = json.loads(raw)
-        message, finish = self.server.model.answer(body)
-        head = {"id": "chatcmpl-scripted", "created": 0, "model": MODEL}
-        usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
-        if not body.get("stream"):
-            choices = [{"index": 0, "message": message, "finish_reason": finish}]
-            whole = {**head, "object": "chat.completion", "choices": choices, "usage": usage}
-            return self._send(200, json.dumps(whole))
-        head["object"] = "chat.completion.chunk"
-        first = {"index": 0, "delta": message, "finish_reason": None}
-        last = {"index": 0, "delta": {}, "finish_reason": finish}
-        chunks = [{**head, "choices": [first]}, {**head, "choices": [last], "usage": usage}]
-        frames = [*map(json.dumps, chunks), "[DONE]"]
-        return self._send(200, "".join(f"data: {f}\n\n" for f in frames), "text/event-stream")
+        whole, frames = ENDPOINTS[self.path](*self.server.model.answer(body))
+        if body.get("stream"):
+            return self._send(200, "".join(frames), "text/event-stream")
+        return self._send(200, json.dumps(whole))
