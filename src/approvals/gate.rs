@@ -11,7 +11,7 @@ use super::desk::{DAY, intact};
 use super::{Call, Desk, State, Subject, Ticket};
 use crate::home::Home;
 use crate::hook::{Ids, ToolCall};
-use crate::secrets::Credentials;
+use crate::secrets::{Credentials, MASK, is_secret_name};
 use crate::store::digest;
 
 /// What to tell the model, after the rule's own reason, when [`consult`] fails. The call is blocked.
@@ -164,7 +164,12 @@ fn redacted(value: &Value, credentials: &Credentials) -> Value {
         Value::String(text) => credentials.redact_words(text).into(),
         Value::Array(items) => items.iter().map(|item| redacted(item, credentials)).collect(),
         Value::Object(fields) => {
-            fields.iter().map(|(key, value)| (key.clone(), redacted(value, credentials))).collect()
+            let field = |(key, value): (&String, &Value)| {
+                let is_word = value.as_str().is_some_and(|text| !text.contains([' ', '\n', '/']));
+                let is_secret = is_word && is_secret_name(key);
+                (key.clone(), if is_secret { MASK.into() } else { redacted(value, credentials) })
+            };
+            fields.iter().map(field).collect()
         }
         other => other.clone(),
     }

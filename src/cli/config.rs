@@ -149,7 +149,7 @@ fn edit(target: &Target, home: &Home) -> Result<bool> {
         Ok(false) => output::line(format_args!("{path} is unchanged."))?,
         Err(error) => {
             let kept =
-                draft.abandon().map(|copy| format!(" Your version is in {}.", copy.display()));
+                draft.abandon().map(|copy| format!(" Your version is in {}", copy.display()));
             let message = format!("{error:#}\nNothing was saved.{}", kept.unwrap_or_default());
             eprintln!("herma: {}", text::printable(&message));
             return Ok(false);

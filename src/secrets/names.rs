@@ -84,7 +84,8 @@ fn is_descriptive_word(word: &str) -> bool {
         | "SECONDS" | "MINUTES" | "DAYS" | "ENABLED" | "DISABLED" | "REQUIRED" | "SET" | "SCOPE"
         | "SCOPES" | "POLICY" | "PROMPT" | "SHA" | "COMMIT" | "REVISION" | "DIGEST" | "CHECKSUM"
         | "FINGERPRINT" | "IMAGE" | "CERT" | "CHANNEL" | "ORG" | "PROJECT" | "WORKSPACE" | "BUCKET"
-        | "SHEET" | "SPREADSHEET" | "PLAYLIST" | "CALENDAR" | "VOICE" | "WALLET")
+        | "SHEET" | "SPREADSHEET" | "PLAYLIST" | "CALENDAR" | "VOICE" | "WALLET"
+        | "AT" | "DATE")
 }
 
 fn upper_snake_case(name: &str) -> String {

@@ -29,7 +29,7 @@ impl Credentials {
     }
 
     /// Like [`Self::redact`], for a call that the owner is to approve. Only single words are
-    /// masked, so that nothing can be hidden from them as in `TOKEN="x$(rm -r ~/work)"`.
+    /// masked, and no address, so that `TOKEN="x$(rm -r ~/work)"` hides nothing from them.
     pub fn redact_words(&self, text: &str) -> String {
         let mut spans = Vec::new();
         for span in [self.search(text).0, shapes::find(text)].concat() {
@@ -37,7 +37,8 @@ impl Credentials {
             let mut start = span.start;
             for word in secret.split(|c: char| c.is_ascii_whitespace() || "$`;|&<>()\\".contains(c))
             {
-                if word.len() == secret.len() || is_random(word) {
+                let is_place = word.contains('/') && word.contains('.');
+                if !is_place && (word.len() == secret.len() || is_random(word)) {
                     spans.push(start..start + word.len());
                 }
                 start += word.len() + 1;
@@ -100,6 +101,7 @@ mod tests {
         masks("git checkout 3f786850e387550fdab836ed7e6dc881de23001b && mkdir -p a/b");
         masks("curl -H \"Authorization: Bearer $TOKEN\" https://example.com:8443/a@b");
         masks("MAX_TOKENS=100 TOKEN=$(cat f) SSH_KEY=~/.ssh/id API_KEY= run --password-stdin x");
+        masks("mysql db < dump.sql && mkdir -p out && find . -print");
         masks("docker run -u 1000:1000 sk-learn-tutorial-notebooks");
         masks("it prints a secret: the file is private, if token == other");
     }
@@ -114,7 +116,7 @@ mod tests {
     #[test]
     fn nothing_that_runs_is_hidden_from_the_owner() {
         let credentials = Credentials::parse(["DB_PASSWORD='Tr0ub 4dor&3'"]);
-        let call = "TOKEN=\"x$(rm -r ~/work)\" PASSWORD='a; rm b'";
+        let call = "TOKEN=\"x$(rm -r ~/work)\" PASSWORD='a; rm b' SECRET=example.com/run";
         assert_eq!(credentials.redact_words(call), call);
         assert_eq!(
             credentials.redact_words("TOKEN=abc x 'Tr0ub 4dor&3'"),

@@ -13,26 +13,26 @@ const TOKEN_PREFIXES: &[&str] = &[
     "tskey-", "hvs.", "shpat_", "lin_api_", "ntn_", "SG.", "AGE-SECRET-KEY-", "eyJ",
 ];
 const AUTH_SCHEMES: [&str; 5] = ["Bearer ", "Basic ", "Token ", "Bot ", "Key "];
+const TAKE_PASSWORD_AS_P: [&str; 6] =
+    ["mysql", "mysqldump", "mysqladmin", "mariadb", "sshpass", "login"];
 const MAX_NAME_BYTES: usize = 64;
 
 /// The secrets in `text`, in order.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let (mut spans, mut at) = (Vec::new(), 0);
-    // `-p` is a password only to a few programs.
-    let mut program = "";
+    let mut takes_p = false;
     while let Some(gap) = text[at..].find(is_word) {
         let start = at + gap;
+        takes_p &= !text[at..start].contains([';', '&', '|']);
         at = start + run(&text[start..], is_word);
         let (word, rest) = (&text[start..at], &text[at..]);
-        if matches!(word, "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "sshpass" | "login") {
-            program = word;
-        }
+        takes_p |= TAKE_PASSWORD_AS_P.contains(&word);
         let span = if is_token(word) {
             Some(start..at)
-        } else if word.starts_with("-p") && word.len() > 2 && !program.is_empty() {
+        } else if word.starts_with("-p") && word.len() > 2 && takes_p {
             value(&text[start + 2..]).map(|span| shift(span, start + 2))
         } else {
-            after(word, rest, program).map(|span| shift(span, at))
+            after(word, rest, takes_p).map(|span| shift(span, at))
         };
         if let Some(span) = span.filter(|span| !span.is_empty()) {
             at = at.max(span.end);
@@ -56,13 +56,13 @@ fn is_token(word: &str) -> bool {
 }
 
 /// The secret that `word` announces in the `rest` of the text.
-fn after(word: &str, rest: &str, program: &str) -> Option<Range<usize>> {
+fn after(word: &str, rest: &str, takes_p: bool) -> Option<Range<usize>> {
     let spaced = || Some(shift(value(rest.strip_prefix(' ')?)?, 1));
     match word {
         _ if rest.starts_with("://") => url_password(&rest[3..]).map(|span| shift(span, 3)),
         "PRIVATE" => key_block(rest),
         "Bearer" | "bearer" => spaced().filter(|span| span.len() >= 12),
-        "-p" if !program.is_empty() => spaced(),
+        "-p" if takes_p => spaced(),
         "-u" | "--user" | "--proxy-user" => {
             let login = spaced()?;
             let password = login.start + rest[login.clone()].find(':')? + 1..login.end;
@@ -82,6 +82,7 @@ fn after(word: &str, rest: &str, program: &str) -> Option<Range<usize>> {
 fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
     let sign = rest.trim_start_matches(['"', '\'', '\\', ']']).trim_start_matches(' ');
     let tail = sign.strip_prefix(['=', ':']).filter(|_| is_secret_name(name))?;
+    // In the shell, `NAME= word` assigns nothing.
     if sign.starts_with("= ") && sign.len() == rest.len() {
         return None;
     }
@@ -90,10 +91,11 @@ fn assigned(name: &str, rest: &str) -> Option<Range<usize>> {
         |scheme: &&&str| tail.get(..scheme.len()).is_some_and(|s| s.eq_ignore_ascii_case(scheme));
     let scheme = AUTH_SCHEMES.iter().find(has);
     let tail = &tail[scheme.map_or(0, |scheme| scheme.len())..];
-    let span = match name.eq_ignore_ascii_case("cookie") && !tail.starts_with(['"', '\'']) {
-        true => 0..run(tail, |c| !matches!(c, '"' | '\'' | '\n')),
-        false => value(tail)?,
-    };
+    if name.eq_ignore_ascii_case("cookie") && !tail.starts_with(['"', '\'']) {
+        let cookies = 0..run(tail, |c| !matches!(c, '"' | '\'' | '\n'));
+        return Some(shift(cookies, rest.len() - tail.len()));
+    }
+    let span = value(tail)?;
     let is_prose = sign.starts_with(':')
         && scheme.is_none()
         && tail[..span.end].bytes().all(|byte| byte.is_ascii_lowercase())
@@ -107,16 +109,17 @@ fn value(text: &str) -> Option<Range<usize>> {
     let quote = opened.chars().next().filter(|c| matches!(c, '"' | '\''));
     let body = if quote.is_some() { &opened[1..] } else { text };
     let is_reference = body.starts_with(['$', '`', '=']) && quote != Some('\'');
-    if is_reference || body.starts_with(super::MASK) {
+    let belongs = |c: char| match quote {
+        Some(quote) => c != quote && c != '\n',
+        None => !c.is_whitespace() && !"\"'`;&|<>()".contains(c),
+    };
+    // Only the head is read until the value is taken, or `A=/A=/A=/…` would be quadratic.
+    let head: String = body.chars().take_while(|&c| belongs(c)).take(MAX_NAME_BYTES).collect();
+    if is_reference || head.starts_with(super::MASK) || is_path(&head) {
         return None;
     }
-    let length = match quote {
-        Some(quote) => run(body, |c| c != quote && c != '\n'),
-        None => run(body, |c| !c.is_whitespace() && !"\"'`;&|<>()".contains(c)),
-    };
     let start = text.len() - body.len();
-    let head = body.get(..length.min(MAX_NAME_BYTES)).unwrap_or_default();
-    (!is_path(head)).then_some(start..start + length)
+    Some(start..start + run(body, belongs))
 }
 
 fn url_password(rest: &str) -> Option<Range<usize>> {

@@ -5,6 +5,8 @@ use super::shapes;
 
 /// Anything shorter turns up in ordinary text by chance.
 pub(super) const MIN_BYTES: usize = 8;
+/// What parts the keys of a list, a connection string or a JSON document.
+const SEPARATORS: [char; 7] = [',', ';', ' ', '\n', '"', ':', '\\'];
 
 /// The parts of `value` that must not leave: all of it, the password of a URL, each key of a list.
 pub(super) fn secret_parts<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
@@ -17,15 +19,23 @@ pub(super) fn secret_parts<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
         Kind::Public => Vec::new(),
         _ if is_url(value) => url_parts(value, kind),
         Kind::Secret if is_path(value) => Vec::new(),
-        Kind::Secret if value.contains([',', ';', ' ', '\n', '"', ':']) => {
-            let pieces = value.split([',', ';', ' ', '\n', '"', ':', '\\']);
-            let whole = Some(value).filter(|value| is_real(value));
-            pieces.filter(|piece| is_random(piece)).chain(whole).collect()
+        Kind::Secret if value.contains(SEPARATORS) => {
+            let pieces = value.split(SEPARATORS).filter(|piece| is_random(piece));
+            pieces.chain(labelled(value)).chain(is_real(value).then_some(value)).collect()
         }
-        Kind::Secret if is_real(value) => vec![value],
+        Kind::Secret if is_real(value) => {
+            // Anyone can put a provider's prefix back.
+            let body = value.rsplit_once(['-', '_']).map(|(_, body)| body);
+            [value].into_iter().chain(body.filter(|it| it.len() >= 24 && is_random(it))).collect()
+        }
         Kind::Unknown if is_unlabelled_key(value) => vec![value],
-        _ => shapes::find(value).into_iter().map(|at| &value[at]).filter(|v| is_real(v)).collect(),
+        _ => labelled(value).collect(),
     }
+}
+
+/// The secrets that `value` itself marks as such, by their shape or the words before them.
+fn labelled(value: &str) -> impl Iterator<Item = &str> {
+    shapes::find(value).into_iter().map(|span| &value[span]).filter(|part| is_real(part))
 }
 
 fn is_url(value: &str) -> bool {
@@ -47,8 +57,7 @@ fn url_parts(url: &str, kind: Kind) -> Vec<&str> {
     let is_hook = kind == Kind::Secret || rest.contains("hook");
     let last_segment = path.rsplit('/').find(|segment| !segment.is_empty()).filter(|_| is_hook);
     let tokens = user.into_iter().chain(last_segment).filter(|part| is_random(part));
-    let labelled = shapes::find(url).into_iter().map(|at| &url[at]);
-    labelled.filter(|part| is_real(part)).chain(tokens).collect()
+    labelled(url).chain(tokens).collect()
 }
 
 /// Whether a value that is labelled as a secret is one, and not a default or a stand-in.
@@ -67,7 +76,7 @@ fn is_real(value: &str) -> bool {
         && variety(value) >= 5
         && !is_template
         && !words().any(is_stand_in)
-        && !words().all(is_label)
+        && !(words().any(is_label) && words().all(|word| word.len() <= 3 || is_label(word)))
 }
 
 fn is_stand_in(word: &str) -> bool {
@@ -79,7 +88,7 @@ fn is_stand_in(word: &str) -> bool {
 
 #[rustfmt::skip]
 fn is_label(word: &str) -> bool {
-    word.len() <= 3 || matches!(word.to_ascii_lowercase().as_str(),
+    matches!(word.to_ascii_lowercase().as_str(),
         "agent" | "vault" | "broker" | "brokered" | "proxy" | "managed" | "injected" | "token"
         | "secret" | "password" | "here" | "none" | "needed" | "required" | "unused" | "used" | "fake"
         | "test" | "local" | "change" | "this" | "please" | "production" | "disabled" | "enabled")
@@ -129,7 +138,9 @@ mod tests {
 
     #[test]
     fn credentials() {
-        parts("API_KEY=example-§", &["example-§"]);
+        parts("API_KEY=example-§", &["example-§", "§"]);
+        parts("DB_PASSWORD=aB3$xY9!pQ2", &["aB3$xY9!pQ2"]);
+        parts("STORAGE=Account=me;AccountKey=§", &["§"]);
         parts("DB_PASSWORD=Tr0ub4dor&3", &["Tr0ub4dor&3"]);
         parts("DB_PASSWORD=correct-horse-battery", &["correct-horse-battery"]);
         parts("API_KEYS=x§,y§", &["x§", "y§", "x§,y§"]);
