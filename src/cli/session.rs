@@ -2,14 +2,127 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use serde_json::json;
 
+use super::output;
+use crate::approvals;
 use crate::home::Home;
+use crate::store::audit::{self, Entry, Verdict};
+use crate::text;
+use crate::validate::Session;
+use crate::validate::overview::{self, Overview};
 
-/// Not built yet
+/// Show which steps a session has done, waive one, or reset the session
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  herma session                       the most recently active session
+  herma session list                  all of them
+  herma session waive 'cargo test'    let it go on without that step
+  herma session reset ID              forget its steps, reads, skills and budgets")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// The session to show [default: the most recently active]
+    id: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
 
-pub fn run(_args: Args, _home: &Home) -> Result<ExitCode> {
-    bail!("not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show what is done and what is pending
+    Show { id: Option<String> },
+    /// List the sessions, the most recently active first
+    List,
+    /// Let a session go on without a step
+    Waive {
+        /// The step, as `herma session` names it
+        step: String,
+        /// [default: the most recently active]
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
+    },
+    /// Forget a session's steps, reads, waivers, skills and budgets
+    Reset { id: Option<String> },
+}
+
+pub fn run(Args { action, id, json }: Args, home: &Home) -> Result<ExitCode> {
+    match action.unwrap_or(Action::Show { id: None }) {
+        Action::List => list(home, json)?,
+        Action::Show { id: named } => {
+            let overview = overview::of(home, &find(home, named.or(id))?)?;
+            if json { output::json(&overview)? } else { show(&overview)? }
+        }
+        Action::Waive { step, session } => {
+            approvals::ensure_owner()?;
+            let session = find(home, session.or(id))?;
+            overview::waive(home, &session, &step)?;
+            confirm(home, "session.waive", format!("Waived `{step}` in session {}.", session.id))?;
+        }
+        Action::Reset { id: named } => {
+            approvals::ensure_owner()?;
+            let session = find(home, named.or(id))?;
+            session.reset()?;
+            confirm(home, "session.reset", format!("Reset session {}.", session.id))?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn find(home: &Home, id: Option<String>) -> Result<Session<'_>> {
+    let Some(id) = id else {
+        let latest = Session::all(home).into_iter().next();
+        return Ok(latest
+            .context("no readable session is recorded; a block gives its session's id")?
+            .0);
+    };
+    let session = Session::new(home, &id);
+    ensure!(session.exists(), "no session `{id}` is recorded; `herma session list` shows them");
+    Ok(session.original())
+}
+
+fn list(home: &Home, json: bool) -> Result<()> {
+    let mut sessions = Vec::new();
+    for (session, active) in Session::all(home) {
+        let active = Timestamp::try_from(active)?;
+        if !json {
+            output::line(format!("{active:.0}  {}", text::one_line(&session.id, 200)))?;
+        }
+        sessions.push(json!({"session": session.id, "active": active}));
+    }
+    Ok(if json { output::json(&sessions) } else { Ok(()) }?)
+}
+
+fn show(overview: &Overview) -> Result<()> {
+    let plain = |text: &str| text::one_line(text, 300);
+    let parent = overview.parent.as_ref().map(|id| format!(", a subagent of {}", plain(id)));
+    output::line(format!("Session {}{}", plain(&overview.session), parent.unwrap_or_default()))?;
+    if overview.steps.is_empty() {
+        output::line("  no step is required here")?;
+    }
+    for step in &overview.steps {
+        let status = format!("{:?}", step.status).to_lowercase();
+        let rule = step.workflow.as_deref().unwrap_or("prerequisite");
+        let place = step.repository.as_ref().map(|path| format!(" in {}", path.display()));
+        let what = format!("{}  ({rule}{})", step.step, place.unwrap_or_default());
+        output::line(format!("  {status:<8} {}", plain(&what)))?;
+    }
+    let Overview { rejections, tool_errors, .. } = overview;
+    output::line(format!("In a row this turn: {rejections} rejected, {tool_errors} tool errors"))?;
+    if let Some(cause) = &overview.stopped {
+        output::line(format!("Stopped until the next message: {cause}"))?;
+    }
+    for problem in &overview.problems {
+        output::line(format!("Not in force: {problem}"))?;
+    }
+    Ok(())
+}
+
+fn confirm(home: &Home, rule: &str, what: String) -> Result<()> {
+    audit::record(home, Entry::new("validate", Verdict::Approve).rule(rule).reason(&what));
+    Ok(output::line(what)?)
 }

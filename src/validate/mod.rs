@@ -1,27 +1,48 @@
-//! The `validate` hook.
+//! The `validate` hook: is a call well formed, in order, and backed by evidence?
+//!
+//! `before`, `after` and `answer` handle the events. They read the state to decide, and leave all
+//! writing to [`Answer::then`].
+
+mod after;
+mod answer;
+mod before;
+mod budget;
+mod config;
+mod nudge;
+pub mod overview;
+pub mod rescue;
+mod shape;
+mod skills;
+mod state;
+mod steps;
+mod visit;
 
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
+use config::Config;
+pub use config::PRESETS;
+pub use state::Session;
+use visit::Visit;
 
+use crate::config::ConfigFile;
 use crate::home::Home;
-use crate::hook::{EventKind, Hook, OnFault};
+use crate::hook::{Answer, Decision, Event, EventKind, Hook, OnFault, Setup};
+use crate::store::audit;
+use crate::{approvals, evidence};
+
+const NAME: &str = "validate";
 
 pub const HOOK: Hook = Hook {
-    name: "validate",
-    about: "Not built yet",
+    name: NAME,
+    about: "Reads one Hermes event on stdin, and blocks a tool call that is malformed, out of \
+            order or not backed by evidence",
     on_fault: OnFault::Block,
     deadline: Duration::from_secs(15),
-    answer: |_, _| bail!("not built yet"),
-    blocked_by_fault: |_| {},
+    answer,
+    blocked_by_fault: |cause| audit::fault(NAME, cause),
 };
-
-/// What `extends` can name, and its TOML.
-pub const PRESETS: &[(&str, &str)] = &[
-    ("coding", include_str!("../../hooks/presets/validate/coding.toml")),
-    ("research", include_str!("../../hooks/presets/validate/research.toml")),
-];
 
 /// The events that a shell-hook wiring must send.
 pub const EVENTS: &[EventKind] = &[
@@ -33,6 +54,43 @@ pub const EVENTS: &[EventKind] = &[
 ];
 
 /// Checks `text` as the config that is or will be saved at `path`.
-pub fn check_config(_text: &str, _path: &Path, _home: &Home) -> Result<()> {
-    bail!("not built yet")
+pub fn check_config(text: &str, path: &Path, _home: &Home) -> Result<()> {
+    Config::parse(text, path)?.check(text, path)
+}
+
+/// The `[evidence]` table that is in force for this profile.
+pub fn evidence_settings(home: &Home) -> Result<Option<evidence::Settings>> {
+    Ok(load(&ConfigFile::optional(home.config(NAME)))?.and_then(|config| config.evidence))
+}
+
+fn load(file: &ConfigFile) -> Result<Option<Config>> {
+    let config =
+        file.read().and_then(|text| text.map(|t| Config::parse(&t, &file.path)).transpose());
+    config.map_err(|error| {
+        anyhow!("{error:#} (the owner can mend it with `herma config edit {NAME}`)")
+    })
+}
+
+fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
+    let home = &setup.home;
+    if event.kind == EventKind::AfterTool && !setup.dry_run {
+        visit::report(evidence::gate::after(event, home));
+    }
+    let paused = approvals::paused(home);
+    let config = match load(&setup.config) {
+        Err(_) if paused => None,
+        config => config?,
+    };
+    let Some(config) = config else {
+        return if paused { Ok(Decision::Pass.into()) } else { before::shape_only(event, home) };
+    };
+    let visit = Visit::new(event, home, config, paused);
+    match (event.kind, &event.call) {
+        (EventKind::BeforeTool, Some(call)) => before::tool(visit, call),
+        (EventKind::AfterTool, Some(call)) => Ok(visit.pass(|visit| after::tool(visit, call))),
+        (EventKind::ModelText | EventKind::BeforeFinish, _) => answer::text(visit),
+        (EventKind::TurnStart, _) => Ok(visit.pass(after::turn_start)),
+        (EventKind::SubagentStart, _) => Ok(visit.pass(after::subagent_start)),
+        _ => Ok(Decision::Pass.into()),
+    }
 }

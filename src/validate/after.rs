@@ -1,0 +1,85 @@
+//! Recording what has happened. None of these events takes an answer.
+
+use anyhow::Result;
+
+use super::budget::Turn;
+use super::config::Workflow;
+use super::skills::{self, Skills};
+use super::steps::{self, Activity, Ending, Lesson};
+use super::visit::{Visit, report};
+use crate::hook::{Outcome, Status, ToolCall};
+
+pub fn tool(visit: &Visit, call: &ToolCall) -> Result<()> {
+    let outcome = visit.event.outcome();
+    if outcome.never_ran() {
+        return Ok(());
+    }
+    let ending = Ending::of(call, &outcome);
+    if let Some(skill) = call.viewed_skill(&outcome).filter(|_| ending == Ending::Succeeded)
+        && let Some(declaration) = skills::declaration(skill.name, skill.text)
+    {
+        report(visit.session.update_skills(|skills| skills.add(skill.name, declaration)));
+    }
+    let workflows = visit.workflows().unwrap_or_else(|_| visit.config.workflows.clone());
+    report(count(visit, &outcome, ending, &workflows));
+    if workflows.is_empty() && visit.config.prerequisites.is_empty() {
+        return Ok(());
+    }
+    let activity = Activity::of(visit, call)?;
+    let lesson = Lesson::of(&activity, ending, &visit.config.prerequisites, &workflows);
+    let ancestors = visit.session.ledger().unwrap_or_default().ancestors;
+    for session in ancestors.iter().chain([&visit.session.id]).map(|id| visit.session.named(id)) {
+        report(lesson.facts.iter().try_for_each(|fact| session.see(fact)));
+    }
+    visit.session.root()?.update(|ledger| lesson.apply(&mut ledger.progress))
+}
+
+/// Keeps the budgets, and stops the turn at one tool error too many.
+fn count(visit: &Visit, outcome: &Outcome, ending: Ending, workflows: &[Workflow]) -> Result<()> {
+    if visit.event.is_inner_call() {
+        return Ok(());
+    }
+    let directory = steps::directory(visit);
+    let asks = |workflow: &Workflow| workflow.tool_errors && workflow.applies_in(&directory);
+    // A command that ran and exited with a failure is the tool working as it should.
+    let is_error =
+        outcome.status == Status::Error && outcome.exit_code.is_none_or(|code| code <= 0);
+    let tolerated = (is_error && !visit.paused)
+        .then(|| visit.config.tolerated_tool_errors(workflows.iter().any(asks)))
+        .flatten();
+    visit.update(|ledger| {
+        ledger.directory = directory.to_str().map(String::from);
+        if tolerated.is_some() {
+            ledger.turn.tool_errors.extend(&visit.event.ids.response);
+        } else if ending != Ending::Failed {
+            ledger.turn.tool_errors.end();
+            ledger.turn.rejections.end();
+        }
+    })?;
+    match tolerated.map(|tolerated| (visit.turn().tool_errors.count, tolerated)) {
+        Some((count, tolerated)) if count > tolerated => {
+            visit.stop(format!("{count} tool calls in a row ended in an error"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn turn_start(visit: &Visit) -> Result<()> {
+    visit.session.lift_stop();
+    visit.session.prune_others();
+    let id = &visit.event.ids.turn;
+    visit.update(|ledger| ledger.turn = Turn { id: id.clone(), ..Turn::default() })
+}
+
+/// A subagent's steps count for its parent, and the parent's skills bind it.
+pub fn subagent_start(visit: &Visit) -> Result<()> {
+    let Some(id) = visit.event.child_session() else { return Ok(()) };
+    let (parent, child) = (&visit.session, visit.session.named(&id));
+    let inherited = parent.skills()?;
+    if inherited != Skills::default() {
+        child.update_skills(|skills| *skills = inherited)?;
+    }
+    let ancestors =
+        [vec![parent.id.clone()], parent.ledger().unwrap_or_default().ancestors].concat();
+    child.update(|ledger| ledger.ancestors.clone_from(&ancestors))
+}

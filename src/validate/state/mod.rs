@@ -1,0 +1,221 @@
+//! What `validate` remembers of a session. Each has a folder, named by a digest of its id.
+//!
+//! | Shelf | Holds | If it is damaged |
+//! |---|---|---|
+//! | `ledger` | budgets, steps, the parent | the calls that wait for a step are blocked |
+//! | `seen` | one record for each file read, so that no record grows | that file must be read again |
+//! | `skills` | the workflows that skills added | any call might be a finish, so all are blocked |
+//! | `stop` | that a budget ran out | the turn stays stopped |
+
+mod progress;
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, anyhow};
+pub use progress::{Attempt, Mark, Progress};
+use serde::{Deserialize, Serialize};
+
+use super::budget::Turn;
+use super::config::{Config, Workflow};
+use super::skills::Skills;
+use crate::home::Home;
+use crate::store::{Record, Shelf, Tasks, digest};
+use crate::text;
+
+const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// The key on a shelf that holds one record.
+const ONLY: &str = "";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    pub id: String,
+    /// The session that compression renamed to this one, and whose state it uses.
+    pub continues: Option<String>,
+    /// For a subagent: its parent, that one's parent, and so on.
+    pub ancestors: Vec<String>,
+    /// Where the terminal last was.
+    pub directory: Option<String>,
+    pub turn: Turn,
+    /// A subagent uses that of its last ancestor instead.
+    pub progress: Progress,
+}
+
+/// A budget has run out.
+#[derive(Serialize, Deserialize)]
+pub struct Stop {
+    pub turn: String,
+    pub cause: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Seen {}
+
+impl Record for Ledger {
+    const VERSION: u32 = 1;
+}
+
+impl Record for Stop {
+    const VERSION: u32 = 1;
+}
+
+impl Record for Seen {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Clone)]
+pub struct Session<'a> {
+    home: &'a Home,
+    pub id: String,
+    folder: PathBuf,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(home: &'a Home, id: &str) -> Self {
+        Self { home, id: id.into(), folder: sessions(home).join(digest(id)) }
+    }
+
+    /// Every session whose ledger can be read, the most recently active first.
+    pub fn all(home: &'a Home) -> Vec<(Self, SystemTime)> {
+        let open = |folder: PathBuf| {
+            let ledger = Shelf::<Ledger>::new(folder.join("ledger")).get(ONLY).ok()??;
+            let session = Self::new(home, &ledger.id);
+            let active = session.last_active().filter(|_| ledger.continues.is_none())?;
+            Some((session, active))
+        };
+        let mut all: Vec<_> = folders(home).filter_map(open).collect();
+        all.sort_by_key(|(_, active)| std::cmp::Reverse(*active));
+        all
+    }
+
+    pub fn named(&self, id: &str) -> Self {
+        Self::new(self.home, id)
+    }
+
+    /// The session that holds this one's state: itself, unless compression made it.
+    pub fn original(self) -> Self {
+        self.ledger()
+            .ok()
+            .and_then(|ledger| ledger.continues)
+            .map_or(self.clone(), |id| self.named(&id))
+    }
+
+    /// The session whose steps this one shares: itself, unless it is a subagent.
+    pub fn root(&self) -> Result<Self> {
+        Ok(self.named(self.ledger()?.ancestors.last().unwrap_or(&self.id)))
+    }
+
+    pub fn progress(&self) -> Result<Progress> {
+        Ok(self.root()?.ledger()?.progress)
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folder.exists()
+    }
+
+    pub fn ledger(&self) -> Result<Ledger> {
+        Ok(self.get("ledger", ONLY)?.unwrap_or_default())
+    }
+
+    /// Applies `change` under the lock. Most calls change nothing, and then take no lock.
+    pub fn update(&self, change: impl Fn(&mut Ledger)) -> Result<()> {
+        let shelf = self.shelf::<Ledger>("ledger");
+        if let Some(old) = self.get::<Ledger>("ledger", ONLY)? {
+            let mut new = old.clone();
+            change(&mut new);
+            if new == old {
+                return Ok(File::open(shelf.path(ONLY))?.set_modified(SystemTime::now())?);
+            }
+        }
+        shelf.update(ONLY, |ledger| {
+            self.id.clone_into(&mut ledger.id);
+            change(ledger);
+        })
+    }
+
+    pub fn has_seen(&self, fact: &str) -> Result<bool> {
+        Ok(self.get::<Seen>("seen", fact)?.is_some())
+    }
+
+    pub fn see(&self, fact: &str) -> Result<()> {
+        match self.has_seen(fact) {
+            Ok(true) => Ok(()),
+            _ => self.shelf("seen").put(fact, &Seen {}),
+        }
+    }
+
+    pub fn skills(&self) -> Result<Skills> {
+        Ok(self.get("skills", ONLY)?.unwrap_or_default())
+    }
+
+    /// The config's workflows, and those of the skills that were viewed.
+    pub fn workflows(&self, config: &Config) -> Result<Vec<Workflow>> {
+        Ok([config.workflows.clone(), self.skills()?.workflows()?].concat())
+    }
+
+    pub fn update_skills(&self, change: impl FnOnce(&mut Skills)) -> Result<()> {
+        self.shelf("skills").update(ONLY, change)
+    }
+
+    /// Why the turn with this id was stopped, if it was. An empty id means the current turn.
+    pub fn stopped(&self, turn: &str) -> Result<Option<String>> {
+        let stop = self.get::<Stop>("stop", ONLY)?;
+        Ok(stop.filter(|stop| turn.is_empty() || stop.turn == turn).map(|stop| stop.cause))
+    }
+
+    pub fn stop(&self, stop: &Stop) -> Result<()> {
+        self.shelf("stop").put(ONLY, stop)
+    }
+
+    pub fn lift_stop(&self) {
+        self.shelf::<Stop>("stop").remove(ONLY);
+    }
+
+    pub fn reset(&self) -> Result<()> {
+        fs::remove_dir_all(&self.folder)
+            .or_else(|_| fs::remove_file(&self.folder))
+            .with_context(|| format!("cannot remove {}", self.folder.display()))
+    }
+
+    /// Forgets the other sessions that have long been idle.
+    pub fn prune_others(&self) {
+        for folder in folders(self.home).filter(|folder| *folder != self.folder) {
+            let other = Self { folder, ..self.clone() };
+            let idle = other.last_active().and_then(|active| active.elapsed().ok());
+            if idle.is_some_and(|idle| idle > MAX_IDLE) {
+                // Whatever is left is tried again at the next pruning.
+                let _ = other.reset();
+            }
+        }
+        Tasks::new(self.home).prune(MAX_IDLE);
+    }
+
+    fn last_active(&self) -> Option<SystemTime> {
+        let ledger = self.shelf::<Ledger>("ledger").path(ONLY);
+        ledger.metadata().or_else(|_| self.folder.metadata()).ok()?.modified().ok()
+    }
+
+    fn shelf<T: Record>(&self, name: &str) -> Shelf<T> {
+        Shelf::new(self.folder.join(name))
+    }
+
+    fn get<T: Record>(&self, shelf: &str, key: &str) -> Result<Option<T>> {
+        self.shelf(shelf).get(key).map_err(|error| {
+            let id = text::one_line(&self.id, 200);
+            anyhow!(
+                "the session's state cannot be used: {error:#}. The owner can reset it with \
+                 `herma session reset {}`",
+                shlex::try_quote(&id).unwrap_or_default()
+            )
+        })
+    }
+}
+
+fn sessions(home: &Home) -> PathBuf {
+    home.state().join("validate")
+}
+
+fn folders(home: &Home) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(sessions(home)).into_iter().flatten().flatten().map(|entry| entry.path())
+}

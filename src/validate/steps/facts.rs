@@ -1,0 +1,61 @@
+//! Prerequisites with `same`: what a call establishes about a file or a value, and what it needs.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::activity::Activity;
+use super::matching::plain;
+use crate::host::turns::{PATH, READ_FILE};
+use crate::validate::config::Step;
+
+/// That the step `needs` was taken for `subject`. Only its digest is ever stored.
+pub fn fact(needs: &Step, subject: &str) -> String {
+    let by_reading = is_reading(needs).then(|| READ_FILE.to_owned());
+    format!("{}\0{:?}\0{subject}", by_reading.unwrap_or_else(|| needs.key()), needs.same)
+}
+
+/// The subjects for which a successful call has taken the step `needs`.
+pub fn established(needs: &Step, activity: &Activity) -> Vec<String> {
+    let mut subjects = Vec::new();
+    if is_reading(needs) {
+        // Whoever wrote a file knows what is in it.
+        let written = activity.edits.iter().filter(|edit| !edit.removes).map(|edit| &edit.path);
+        subjects.extend(activity.shown.iter().chain(written).map(text));
+    }
+    if !needs.occurrences(activity).is_empty() {
+        subjects.extend(named(needs, activity));
+    }
+    subjects
+}
+
+/// The subjects for which `needs` must have been taken before this call.
+pub fn needed(needs: &Step, activity: &Activity) -> Vec<String> {
+    let mut subjects = named(needs, activity);
+    if needs.same.as_deref() == Some(PATH) {
+        subjects.retain(|path| Path::new(path).is_file());
+    }
+    subjects
+}
+
+fn is_reading(needs: &Step) -> bool {
+    needs.same.as_deref() == Some(PATH)
+        && needs.alternatives.iter().any(|way| way.tool == READ_FILE && way.args.is_empty())
+}
+
+/// What a call has in the argument that `same` names. A patch may name several paths.
+fn named(needs: &Step, activity: &Activity) -> Vec<String> {
+    let Some(key) = needs.same.as_deref() else { return Vec::new() };
+    if key == PATH {
+        return activity.paths.iter().map(text).collect();
+    }
+    match activity.call.input.get(key) {
+        None | Some(Value::Null) => Vec::new(),
+        Some(Value::Array(items)) => items.iter().map(plain).collect(),
+        Some(value) => vec![plain(value)],
+    }
+}
+
+fn text(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_string_lossy().into()
+}

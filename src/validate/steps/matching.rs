@@ -1,0 +1,135 @@
+//! Finding a step in a call.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::activity::{Activity, Run};
+use crate::hook::ToolCall;
+use crate::text::wildcard;
+use crate::validate::config::{Pattern, Step};
+
+/// One place in a call where a step is taken.
+#[derive(Clone, Copy)]
+pub struct Occurrence<'a> {
+    pub alternative: usize,
+    pub directory: &'a Path,
+    /// `None` if the step is the whole call.
+    pub run: Option<&'a Run>,
+}
+
+impl Step {
+    /// A cheap test that comes before the call is analysed.
+    pub fn concerns(&self, call: &ToolCall) -> bool {
+        self.alternatives.iter().any(|pattern| pattern.fits(call))
+    }
+
+    pub fn occurrences<'a>(&self, activity: &'a Activity) -> Vec<Occurrence<'a>> {
+        let mut found = Vec::new();
+        let fitting = self.alternatives.iter().enumerate().filter(|(_, p)| p.fits(activity.call));
+        for (alternative, pattern) in fitting {
+            let whole = |directory| Occurrence { alternative, directory, run: None };
+            if pattern.words.is_empty() {
+                found.push(whole(activity.location()));
+                continue;
+            }
+            let runs = activity.runs.iter().filter(|run| pattern.leads(&run.words));
+            found.extend(runs.map(|run| Occurrence { run: Some(run), ..whole(&run.directory) }));
+        }
+        found
+    }
+
+    /// Like [`Self::occurrences`], for a call that has to wait: it gets no benefit of the doubt.
+    pub fn suspected<'a>(&self, activity: &'a Activity) -> Vec<Occurrence<'a>> {
+        let mentions = |pattern: &Pattern| {
+            let words = || pattern.words.iter().flat_map(|word| word.split('*'));
+            let mut unread = activity.unreadable.iter();
+            pattern.fits(activity.call)
+                && unread.any(|text| words().all(|word| text.contains(word)))
+        };
+        let mentioned = self.alternatives.iter().position(mentions);
+        let doubtful = mentioned.map(|alternative| Occurrence {
+            alternative,
+            directory: &activity.directory,
+            run: None,
+        });
+        self.occurrences(activity).into_iter().chain(doubtful).collect()
+    }
+}
+
+impl Pattern {
+    fn fits(&self, call: &ToolCall) -> bool {
+        wildcard(&self.tool, &call.name)
+            && self.args.iter().all(|(key, wanted)| {
+                call.input.get(key).is_some_and(|given| wildcard(&plain(wanted), &plain(given)))
+            })
+    }
+
+    /// Whether a command begins with this pattern's words. Options may come between them.
+    fn leads(&self, command: &[String]) -> bool {
+        let (Some((program, words)), Some((given, arguments))) =
+            (self.words.split_first(), command.split_first())
+        else {
+            return false;
+        };
+        let excludes = |word: &String| {
+            (word == "--help" && !words.contains(word))
+                || self.unless.iter().any(|unless| wildcard(unless, word))
+        };
+        if !wildcard(file_name(program), file_name(given)) || arguments.iter().any(excludes) {
+            return false;
+        }
+        let mut wanted = words.iter().peekable();
+        let mut may_be_value = false;
+        for argument in arguments {
+            let Some(word) = wanted.peek() else { break };
+            if wildcard(word, argument) {
+                wanted.next();
+            } else if !argument.starts_with(['-', '+']) && !may_be_value {
+                return false;
+            }
+            may_be_value = takes_a_value(argument) && !words.contains(argument);
+        }
+        wanted.peek().is_none()
+    }
+}
+
+/// A guess, for the `x` of `git -C x push`.
+fn takes_a_value(word: &str) -> bool {
+    word.starts_with('-') && !word.contains('=') && !word.starts_with("--no-") && word != "--"
+}
+
+fn file_name(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or(program)
+}
+
+/// Hermes may not have turned `"5"` into 5 yet, so values are compared as text.
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn leads(pattern: &str, command: &str) -> bool {
+        let words = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
+        let (tool, args) = Default::default();
+        Pattern { tool, args, words: words(pattern), unless: words("--no-run") }
+            .leads(&words(command))
+    }
+
+    #[test]
+    fn leading_words_match_across_options() {
+        assert!(leads("cargo test", "/usr/bin/cargo +nightly -q test --all"));
+        assert!(leads("git push", "git -C x -c a=b --no-pager push"));
+        assert!(leads("python* -m pytest", "python3.12 -X dev -m pytest"));
+        assert!(!leads("python -m pytest", "python -m pip pytest"));
+        assert!(!leads("git push", "git --no-pager stash push"));
+        assert!(!leads("git push", "git commit -m push"));
+        assert!(!leads("cargo test", "cargo testify"));
+        assert!(!leads("cargo test", "cargo"));
+        assert!(!leads("cargo test", "cargo test --help"));
+        assert!(!leads("cargo test", "cargo test --no-run"));
+    }
+}
