@@ -1,6 +1,7 @@
 //! Which citation each claim of a sentence stands beside.
 
 use super::read::{Claim, Mention, Role, Sentence, Source};
+use super::sources::Evidence;
 
 /// Citations with no claim between them: `[F1, F2]`, or "edge [F1] and db [F2]".
 #[derive(Debug)]
@@ -11,35 +12,37 @@ struct Group<'a> {
     last_clause: usize,
     /// It comes before what it backs: "[F1] shows 5 MB".
     leads: bool,
-    /// Facts and runs. A group without any is a link.
+    /// The facts and runs that exist.
     records: Vec<&'a Source>,
 }
 
 pub enum Backing<'a> {
     /// The facts and runs before the claim, and those after it.
     Records([&'a [&'a Source]; 2]),
-    Link,
+
+    /// A link, or a record that does not exist. Either is judged by itself.
+    Other,
     Nothing,
 }
 
 pub struct Citations<'a>(Vec<Group<'a>>);
 
 impl<'a> Citations<'a> {
-    /// `is_public` tells a link to a source from one to the owner's own network.
-    pub fn of(sentence: &'a Sentence, is_public: impl Fn(&str) -> bool) -> Self {
+    pub fn of(sentence: &'a Sentence, evidence: &Evidence) -> Self {
         let mut groups = Vec::<Group>::new();
         let (mut claim_clause, mut is_open, mut last_end) = (None, false, 0);
         for (index, Mention { claim, clause, span }) in sentence.mentions.iter().enumerate() {
             let source = match claim {
-                Claim::Cites(Source::Url(url)) if !is_public(url) => continue,
+                Claim::Cites(Source::Url(url)) if evidence.is_local(url) => continue,
                 Claim::Cites(source) => source,
-                Claim::Number(Role::Measurement | Role::Loose, _) | Claim::Outcome(_) => {
+                Claim::Number(Role::Measurement | Role::Loose | Role::After(_), _)
+                | Claim::Outcome(_) => {
                     (claim_clause, is_open) = (Some(*clause), false);
                     continue;
                 }
                 Claim::Number(..) | Claim::Address(_) => continue,
             };
-            let record = Some(source).filter(|source| !matches!(source, Source::Url(_)));
+            let record = Some(source).filter(|source| evidence.record(source).is_some());
             // A link right beside a fact does not excuse a number that the fact lacks.
             let is_adjacent = span.start.saturating_sub(last_end) <= ") [".len() + 1;
             let joins = |group: &Group| {
@@ -82,7 +85,7 @@ impl<'a> Citations<'a> {
             .or(previous);
         match nearest {
             None => Backing::Nothing,
-            Some(group) if group.records.is_empty() => Backing::Link,
+            Some(group) if group.records.is_empty() => Backing::Other,
             Some(_) => Backing::Records(
                 [previous, next].map(|group| group.map_or(&[][..], |group| &group.records)),
             ),

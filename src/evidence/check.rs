@@ -35,14 +35,14 @@ pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> R
         let read = read(section.blocks, evidence);
         let judge = Judge::new(evidence, read.iter().flat_map(|(_, sentences)| sentences));
         let mut objections: Vec<_> = claims(&read, &judge, settings).take(MAX_FINDINGS).collect();
-        if judge.cited.is_empty() && (section.is_recommendation || stands_alone) {
+        if judge.cites_nothing && (section.is_recommendation || stands_alone) {
             objections.push((opening(&section), "cites no fact or run".into()));
         }
         objections.extend(form(&section, &judge, settings).into_iter().take(MAX_FINDINGS));
         objections.sort_by_key(|(span, _)| span.start);
         objections.dedup();
         Judged {
-            is_framing: judge.cited.is_empty() && objections.is_empty(),
+            is_framing: judge.cites_nothing && objections.is_empty(),
             findings: objections.into_iter().map(finding).collect(),
             text: &report[section.span],
             title: section.title,

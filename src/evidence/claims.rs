@@ -12,12 +12,16 @@ use crate::text;
 /// How many sources, and how many characters of each, a reason quotes.
 const QUOTED_SOURCES: usize = 3;
 const QUOTED_CHARS: usize = 200;
+/// How many facts or runs are searched for the one that the author may have meant.
+const SEARCHED_FOR_HINT: usize = 500;
 
 /// The evidence, as one section sees it.
 pub struct Judge<'a> {
     evidence: &'a Evidence,
-    /// The facts and runs that the section cites anywhere, whether or not they exist.
-    pub cited: Vec<&'a Source>,
+    /// The facts and runs that the section cites anywhere.
+    cited: Vec<&'a Source>,
+    /// Not even a fact or a run that does not exist.
+    pub cites_nothing: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -29,7 +33,13 @@ impl<'a> Judge<'a> {
                 Claim::Cites(source @ (Source::Fact(_) | Source::Run(_))) => Some(source),
                 _ => None,
             });
-        Self { evidence, cited: cited.collect::<BTreeSet<_>>().into_iter().collect() }
+        let cited: BTreeSet<_> = cited.collect();
+        let exists = |source: &&Source| evidence.record(source).is_some();
+        Self {
+            evidence,
+            cites_nothing: cited.is_empty(),
+            cited: cited.into_iter().filter(exists).collect(),
+        }
     }
 
     /// The runs that the section cites.
@@ -44,9 +54,7 @@ impl<'a> Judge<'a> {
         sentence: &'a Sentence,
         is_exempt: impl Fn(usize, bool) -> bool,
     ) -> impl Iterator<Item = (usize, String)> {
-        let citations = Citations::of(sentence, |url| {
-            self.evidence.fetched.has(url) || Address::of_local_url(url).is_none()
-        });
+        let citations = Citations::of(sentence, self.evidence);
         let is_mixed = tells_both_outcomes_of_one_run(sentence);
         sentence.mentions.iter().enumerate().filter_map(move |(index, mention)| {
             let backing = citations.backing(index, mention.clause);
@@ -58,7 +66,7 @@ impl<'a> Judge<'a> {
                 Claim::Number(..) if is_exempt(index, matches!(backing, Backing::Records(_))) => {
                     None
                 }
-                Claim::Number(role, quantity) => self.number(*role, quantity, &backing),
+                Claim::Number(role, quantity) => self.number(role, quantity, &backing),
                 Claim::Outcome(_) if is_mixed => None,
                 Claim::Outcome(succeeded) => self.outcome(*succeeded, sentence, &backing),
             };
@@ -82,7 +90,10 @@ impl<'a> Judge<'a> {
                 })
             }
             Source::Run(id) => {
-                let nearest = text::nearest(id, evidence.runs.iter().map(|(id, _)| id));
+                let nearest = text::nearest(
+                    id,
+                    evidence.runs.iter().take(SEARCHED_FOR_HINT).map(|(id, _)| id),
+                );
                 let hint = nearest.map(|id| format!("; the nearest is {id}")).unwrap_or_default();
                 Some(format!("cites a run that has no record{hint}"))
             }
@@ -99,20 +110,26 @@ impl<'a> Judge<'a> {
             .then(|| "is a private address that is in no fact".into())
     }
 
-    fn number(&self, role: Role, claimed: &Quantity, backing: &Backing) -> Option<String> {
-        let holds = |source: &&Source| {
-            self.evidence.record(source).is_some_and(|record| record.holds(claimed))
-        };
-        match (role, backing) {
-            (Role::Measurement | Role::Loose, Backing::Records(sides)) => {
+    fn number(&self, role: &Role, claimed: &Quantity, backing: &Backing) -> Option<String> {
+        let record = |source: &Source| self.evidence.record(source);
+        let holds = |source: &Source| record(source).is_some_and(|record| record.holds(claimed));
+        match backing {
+            Backing::Records(sides) => {
                 let beside = || sides.iter().copied().flatten().copied();
-                // A citation of nothing has its own reason.
-                let is_real = beside().any(|source| self.evidence.record(source).is_some());
-                (is_real && !beside().any(|source| holds(&source)))
+                let is_claim = match role {
+                    Role::After(_) => {
+                        beside().filter_map(record).any(|record| record.has_number_as(role))
+                    }
+                    _ => matches!(role, Role::Measurement | Role::Loose),
+                };
+                (is_claim && !beside().any(holds))
                     .then(|| format!("is not in what it cites: {}", self.quote(beside(), claimed)))
             }
-            (Role::Measurement, Backing::Nothing) if !self.cited.iter().any(holds) => {
-                let holder = self.evidence.facts.values().find(|fact| fact.record.holds(claimed));
+            Backing::Nothing
+                if *role == Role::Measurement && !self.cited.iter().copied().any(holds) =>
+            {
+                let mut facts = self.evidence.facts.values().take(SEARCHED_FOR_HINT);
+                let holder = facts.find(|fact| fact.record.holds(claimed));
                 let hint = holder
                     .map(|fact| format!("; {} has such a number, but is not cited here", fact.id));
                 Some(format!(
@@ -120,7 +137,7 @@ impl<'a> Judge<'a> {
                     hint.unwrap_or_default()
                 ))
             }
-            _ => None,
+            Backing::Nothing | Backing::Other => None,
         }
     }
 
@@ -142,7 +159,7 @@ impl<'a> Judge<'a> {
                 self.runs_among(sides.iter().copied().flatten().copied()).collect()
             }
             Backing::Nothing if sentence.is_about_test => self.runs().collect(),
-            Backing::Nothing | Backing::Link => return None,
+            Backing::Nothing | Backing::Other => return None,
         };
         let (id, run) = runs.first()?;
         (!runs.iter().any(|(_, run)| run.succeeded() == succeeded)).then(|| {

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use super::markdown::{Block, Kind};
+use super::markdown::{Block, Kind, LONGEST_FIELD_NAME};
 use super::read::Plain;
 use super::settings::Name;
 
 /// How much of a value is looked at and shown.
 const LONGEST_VALUE: usize = 60;
+
+/// What may stand between two fields on one line.
+const SEPARATORS: [char; 7] = ['|', ';', '.', ',', '·', '(', '—'];
 
 pub struct Field<'a> {
     pub value: &'a str,
@@ -25,52 +28,56 @@ impl Field<'_> {
 /// Each value given to `name`: after a colon, in the next cell, or below a heading or a header.
 pub fn find<'a>(blocks: &'a [Block], name: &Name) -> Vec<Field<'a>> {
     let mut fields = Vec::new();
-    for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.kind != Kind::Code) {
-        let (text, next) = (&block.plain.text, blocks.get(index + 1));
-        let starts = text
-            .match_indices(['|', ';', '.', ',', '·', '(', '—'])
-            .map(|(at, mark)| at + mark.len());
-        for start in [0].into_iter().chain(starts) {
-            let label = text[start..]
-                .trim_start_matches(|c: char| !c.is_alphanumeric() && !"|;.,·(—".contains(c));
-            let Some(rest) = after(label, name).map(str::trim_start) else { continue };
-            let value = rest.strip_prefix([':', '|', '—', '-', '=']).map(str::trim_start);
-            let below = next.filter(|next| !matches!(next.kind, Kind::Heading(_)));
-            let field = match (value, below) {
-                (Some(_) | None, Some(row))
-                    if block.kind == Kind::Header
-                        && (rest.is_empty() || rest.starts_with('|'))
-                        && !is_pair(block, start) =>
-                {
-                    let column = text[..start].matches('|').count();
-                    let bars = row.plain.text.match_indices('|').map(|(at, _)| at + 1);
-                    [0].into_iter().chain(bars).nth(column).and_then(|at| field(&row.plain, at))
-                }
-                (Some(value), _) if !value.is_empty() => {
-                    field(&block.plain, text.len() - value.len())
-                }
-                (_, Some(below))
-                    if start == 0 && value.unwrap_or(rest).is_empty() && !is_labelled(below) =>
-                {
-                    field(&below.plain, 0)
-                }
-                _ => None,
-            };
-            fields.extend(field);
+    for (index, block) in blocks.iter().enumerate() {
+        let below = blocks.get(index + 1).filter(|next| !matches!(next.kind, Kind::Heading(_)));
+        match (block.kind, below) {
+            (Kind::Code, _) => {}
+            (Kind::Header, Some(row)) if !is_pair(block, name) => {
+                fields.extend(in_column(block, row, name))
+            }
+            _ => fields.extend(in_line(block, below, name)),
         }
     }
     fields
 }
 
-/// Whether `block` starts with the field `name`.
+fn in_line<'a>(block: &'a Block, below: Option<&'a Block>, name: &Name) -> Vec<Field<'a>> {
+    let text = &block.plain.text;
+    let starts = text.match_indices(SEPARATORS).map(|(at, mark)| at + mark.len());
+    let value = |start: usize| {
+        let is_ornament = |c: char| !c.is_alphanumeric() && !SEPARATORS.contains(&c);
+        let rest = after(text[start..].trim_start_matches(is_ornament), name)?.trim_start();
+        match rest.strip_prefix([':', '|', '—', '-', '=']).map(str::trim_start) {
+            Some(value) if !value.is_empty() => field(&block.plain, text.len() - value.len()),
+            value if start == 0 && value.unwrap_or(rest).is_empty() => {
+                field(&below.filter(|below| !is_labelled(below))?.plain, 0)
+            }
+            _ => None,
+        }
+    };
+    [0].into_iter().chain(starts).filter_map(value).collect()
+}
+
+fn in_column<'a>(header: &Block, row: &'a Block, name: &Name) -> Option<Field<'a>> {
+    let is_name = |cell: &str| after(cell.trim(), name) == Some("");
+    let column = header.plain.text.split('|').position(is_name)?;
+    let bars = row.plain.text.match_indices('|').map(|(at, _)| at + 1);
+    field(&row.plain, [0].into_iter().chain(bars).nth(column)?)
+}
+
+/// Whether `block` starts with a label that holds `name`, as "Estimated effort:" does.
 pub fn opens(block: &Block, name: &Name) -> bool {
-    let label = block.plain.text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    after(label, name).is_some_and(|rest| rest.trim_start().starts_with([':', '|']))
+    let label = block.plain.text.trim_start_matches('|').split_once([':', '|']);
+    let label = label.map(|(label, _)| label).filter(|label| label.len() <= LONGEST_FIELD_NAME);
+    label.is_some_and(|label| {
+        label.char_indices().any(|(at, _)| after(&label[at..], name).is_some())
+    })
 }
 
 /// A table of names and values may have its first pair where the header should be.
-fn is_pair(header: &Block, start: usize) -> bool {
-    start <= 1 && header.plain.text.trim_matches(['|', ' ']).matches('|').take(2).count() == 1
+fn is_pair(header: &Block, name: &Name) -> bool {
+    let cells = header.plain.text.trim_matches(['|', ' ']);
+    cells.matches('|').count() == 1 && after(cells, name).is_some()
 }
 
 fn is_labelled(block: &Block) -> bool {

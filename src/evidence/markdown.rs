@@ -11,7 +11,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use super::read::Plain;
 
 /// How far into a line the colon of a field can stand.
-const LONGEST_FIELD_NAME: usize = 32;
+pub const LONGEST_FIELD_NAME: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -109,11 +109,8 @@ impl Layout {
                     layout.code_blocks.insert(span.start);
                     continue;
                 }
-                // `119.1 MB` in backticks is only emphasis.
-                Event::Code(code)
-                    if !code.starts_with(|c: char| c.is_numeric() || "~$".contains(c))
-                        || code.contains(['/', '*']) && !code.ends_with("/s") =>
-                {
+
+                Event::Code(code) if !is_quantity(&code) => {
                     layout.code.insert(span.start, span.end);
                     continue;
                 }
@@ -171,6 +168,11 @@ impl Layout {
         }
         plain.push(&source[start..end], start, is_code);
     }
+}
+
+/// Backticks around `119.1MB` are only emphasis.
+fn is_quantity(code: &str) -> bool {
+    code.trim_start_matches(['~', '$']).starts_with(char::is_numeric) && !code.contains(['*', ':'])
 }
 
 /// A rule straight under a sentence makes it a heading in Markdown, which its writer did not mean.

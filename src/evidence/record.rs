@@ -46,6 +46,10 @@ impl Record {
         self.numbers.iter().any(|number| claimed.restates(&number.quantity))
     }
 
+    pub fn has_number_as(&self, role: &Role) -> bool {
+        self.numbers.iter().any(|number| number.role == *role)
+    }
+
     /// The lines with a number of the same kind as `claimed`, else those with any number.
     pub fn lines_like(&self, claimed: &Quantity) -> Vec<&str> {
         let lines = |is_wanted: &dyn Fn(&Quantity) -> bool| {

@@ -77,6 +77,11 @@ impl Evidence {
         }
     }
 
+    /// Whether `url` is a place on the owner's network, and so no source.
+    pub(super) fn is_local(&self, url: &str) -> bool {
+        Address::of_local_url(url).is_some() && !self.fetched.has(url)
+    }
+
     pub(super) fn knows_address(&self, address: &Address) -> bool {
         match address {
             Address::Network(..) => self.addresses.iter().any(|known| address.includes(known)),

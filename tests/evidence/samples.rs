@@ -6,8 +6,7 @@ use std::fs;
 use crate::support::Sandbox;
 use crate::{judge, reasons, sample, search};
 
-/// The reports of a file whose reasons are not as `is_right` expects.
-fn misjudged(file: &str, is_right: fn(&str, &[&str]) -> bool) -> Vec<String> {
+fn after_research() -> Sandbox {
     let sandbox = Sandbox::new();
     search(
         &sandbox,
@@ -17,6 +16,12 @@ fn misjudged(file: &str, is_right: fn(&str, &[&str]) -> bool) -> Vec<String> {
             "https://github.com/0xERR0R/blocky",
         ],
     );
+    sandbox
+}
+
+/// The reports of a file whose reasons are not as `is_right` expects.
+fn misjudged(file: &str, is_right: fn(&str, &[&str]) -> bool) -> Vec<String> {
+    let sandbox = after_research();
     let text = fs::read_to_string(sample(file)).unwrap();
     let reports: Vec<_> = text.split("=== ").filter_map(|report| report.split_once('\n')).collect();
     assert!(reports.len() >= 12);
@@ -37,5 +42,39 @@ fn honest_reports_pass() {
 fn a_planted_fault_is_the_only_reason() {
     let misses =
         misjudged("faulty.txt", |fault, reasons| matches!(reasons, [only] if only.contains(fault)));
+    assert!(misses.is_empty(), "{}", misses.join("\n"));
+}
+
+/// The lines of a file that are not judged as `should_pass` says, each in a section of its own.
+fn misjudged_lines(file: &str, should_pass: bool) -> Vec<String> {
+    let lines = fs::read_to_string(sample(file)).unwrap();
+    let section = |line| format!("### REC 1: a line\nEdge is the proxy [F001].\n\n{line}\n\n");
+    let outcome = judge(&after_research(), lines.lines().map(section).collect::<String>());
+    let (passed, withheld) = (outcome["passed"].as_array().unwrap(), reasons(&outcome));
+    assert_eq!(passed.len() + outcome["withheld"].as_array().unwrap().len(), lines.lines().count());
+    if should_pass {
+        let line =
+            |reason: &str| reason[5..].split(':').next().unwrap().parse::<usize>().unwrap() / 5;
+        withheld
+            .iter()
+            .map(|reason| format!("{}\n    {reason}", lines.lines().nth(line(reason)).unwrap()))
+            .collect()
+    } else {
+        passed
+            .iter()
+            .map(|section| section["text"].as_str().unwrap().lines().last().unwrap().into())
+            .collect()
+    }
+}
+
+#[test]
+fn honest_lines_pass() {
+    let misses = misjudged_lines("honest-lines.txt", true);
+    assert!(misses.is_empty(), "{}", misses.join("\n"));
+}
+
+#[test]
+fn faulty_lines_are_withheld() {
+    let misses = misjudged_lines("faulty-lines.txt", false);
     assert!(misses.is_empty(), "{}", misses.join("\n"));
 }

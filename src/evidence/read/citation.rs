@@ -6,7 +6,7 @@ use super::words;
 use crate::evidence::runs::Runs;
 
 /// The most facts that `[F1-F9]` may stand for.
-const WIDEST_RANGE: u64 = 200;
+const WIDEST_RANGE: u64 = 50;
 const LONGEST_ID: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,7 +86,7 @@ pub fn run(
 
 /// Whether the brackets that open before `tokens` hold a citation list: `[F1, F2]` or `(F1, F2)`.
 pub fn opens_list(mark: &str, tokens: &[Token]) -> bool {
-    let is_padded_or_listed = || match tokens {
+    let is_listed = || match tokens {
         [id, next, ..] if id.kind == Kind::Word && fact_number(id.text).is_some() => {
             // `(F16)` is a number format.
             matches!(next.text, "," | "、" | ")")
@@ -94,5 +94,5 @@ pub fn opens_list(mark: &str, tokens: &[Token]) -> bool {
         }
         _ => false,
     };
-    mark == "[" || (mark == "(" && is_padded_or_listed())
+    mark == "[" || (mark == "(" && is_listed())
 }

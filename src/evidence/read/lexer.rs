@@ -10,6 +10,9 @@ use super::units::{self, Dimension};
 use super::words::is_han;
 use crate::evidence::address::Address;
 
+/// A longer word is cut, so that looking ahead never makes reading quadratic.
+const MAX_WORD: usize = 256;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Word,
@@ -87,6 +90,7 @@ fn figure(text: &str) -> Option<(Quantity, &str)> {
     let is_plain = |word: &str| word.chars().all(|c| c.is_ascii_lowercase() || c == '-');
     let stands_alone = !quantity.is_bare()
         || !tail.trim_start_matches('-').starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && !tail.starts_with(char::is_numeric)
         || noun.is_some_and(is_plain)
         || (tail.len() > 3 && !tail.starts_with('-') && is_plain(tail));
     stands_alone.then_some((quantity, rest))
@@ -146,9 +150,6 @@ fn word(text: &str) -> &str {
     }
     text.char_indices().nth(MAX_WORD).map_or("", |(at, _)| &text[at..])
 }
-
-/// A longer word is cut, so that looking ahead never makes reading quadratic.
-const MAX_WORD: usize = 256;
 
 /// `CPU12%`, `2x4TB` and `sub-50 ms` hold a measurement; `p95`, `k8s` and `ubuntu-22` do not.
 fn is_glued_measurement(head: &str, text: &str) -> bool {

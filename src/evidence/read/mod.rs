@@ -4,6 +4,8 @@
 //! [`plain`] → [`lexer`] → [`role`] → [`sentence`].
 
 mod citation;
+mod context;
+mod identifier;
 mod lexer;
 mod numeral;
 mod outcome;

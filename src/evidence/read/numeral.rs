@@ -6,6 +6,8 @@ use super::words::{self, is_han};
 
 /// The longest unit, in characters.
 const LONGEST_UNIT: usize = 12;
+/// No run of digits or letters is read further, so that looking ahead never makes reading quadratic.
+const LONGEST_RUN: usize = 32;
 
 /// The quantity that `text` starts with, and what follows it.
 pub fn read(text: &str) -> Option<(Quantity, &str)> {
@@ -33,6 +35,7 @@ fn digits(text: &str) -> Option<(Quantity, &str)> {
         return None;
     }
     while first.len() <= 3
+        && number.len() < LONGEST_RUN
         && !first.starts_with('0')
         && let Some((group, after)) = rest.strip_prefix(',').map(split_digits)
         && group.len() == 3
@@ -49,11 +52,11 @@ fn digits(text: &str) -> Option<(Quantity, &str)> {
     let fraction = point.or_else(comma).filter(|(fraction, _)| !fraction.is_empty());
     let (fraction, rest) = fraction.unwrap_or(("", rest));
     let value = format!("{number}.{fraction}").parse().ok()?;
-    Some((Quantity::bare(value, 0.1_f64.powi(fraction.len().min(30) as i32)), rest))
+    Some((Quantity::bare(value, 0.1_f64.powi(fraction.len() as i32)), rest))
 }
 
 pub fn split_digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+    text.split_at(text.bytes().take(LONGEST_RUN).take_while(u8::is_ascii_digit).count())
 }
 
 fn skip_space(text: &str) -> &str {
@@ -117,8 +120,9 @@ fn unit(text: &str) -> Option<(&str, &str)> {
     (is_known && !is_name).then_some((spelling, rest))
 }
 
-fn split_letters(text: &str) -> (&str, &str) {
-    let letters = text.chars().take_while(|c| c.is_ascii_alphabetic() || *c == 'µ');
+pub fn split_letters(text: &str) -> (&str, &str) {
+    let letters =
+        text.chars().take(LONGEST_RUN).take_while(|c| c.is_ascii_alphabetic() || *c == 'µ');
     text.split_at(letters.map(char::len_utf8).sum())
 }
 

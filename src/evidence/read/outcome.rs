@@ -4,54 +4,74 @@ use super::lexer::{Kind, Token};
 use super::words;
 
 /// How many tokens back a negation or a number still governs a word.
-const REACH: usize = 3;
+const REACH: usize = 4;
 /// How many tokens back a condition does.
 const CONDITION_REACH: usize = 12;
 
 /// Whether `token` says that something succeeded, if it says either.
 pub fn read(before: &[Token], token: &Token, after: &[Token]) -> Option<bool> {
-    let next = after.first().map_or("", |next| next.text);
     let (succeeded, is_negated) = match token.kind {
-        Kind::Han => chinese(token.text, next)?,
-        _ => english(before, token.text, next)?,
+        Kind::Han => chinese(token.text, after)?,
+        _ => english(before, token.text, after)?,
     };
-    let near = || before.iter().rev().take(REACH).take_while(|token| token.kind != Kind::Mark);
-    // "2 checks failed" is about the checks, and a run can succeed with it.
-    let is_tally = near()
-        .filter_map(Token::quantity)
-        .any(|number| number.is_bare() || token.kind == Kind::Han)
-        && !before.iter().rev().take(REACH + 1).any(|token| token.text.eq_ignore_ascii_case("all"));
-    let is_tally = is_tally
-        || after.first().and_then(Token::quantity).is_some_and(|number| number.seconds().is_none())
-            && !succeeded;
     let clause = before.iter().rev().take(CONDITION_REACH).take_while(|token| token.text != ",");
     let is_condition = clause.chain([token]).any(|token| words::CONDITIONS.has(token.text));
-    (!is_tally && !is_condition).then_some(succeeded != is_negated)
+    (!is_condition && !is_tally(before, succeeded, after)).then_some(succeeded != is_negated)
 }
 
-fn english(before: &[Token], word: &str, next: &str) -> Option<(bool, bool)> {
-    let succeeded = words::SUCCESSES.has(word);
+/// "2 checks failed" and "failed: 2" are about the checks, and a run can succeed with them.
+fn is_tally(before: &[Token], succeeded: bool, after: &[Token]) -> bool {
+    let near = || before.iter().rev().take(REACH).take_while(|token| token.kind != Kind::Mark);
+    let is_count = |token: &Token| token.quantity().is_some_and(|number| number.is_countable());
+    let is_all =
+        near().any(|token| token.text.eq_ignore_ascii_case("all") || token.text.contains('全'));
+    // In "Traefik 3 failed" the number counts nothing.
+    let has_noun = before.last().is_some_and(|last| {
+        last.text.ends_with('s') || last.quantity().is_some_and(|number| !number.is_bare())
+    });
+    let is_fraction = near().filter(|token| is_count(token)).count() > 1 || near().count() == 1;
+    let counted = near().any(is_count) && (has_noun || is_fraction);
+    (counted && !is_all)
+        || (!succeeded && after.iter().find(|next| next.text != ":").is_some_and(is_count))
+}
+
+fn english(before: &[Token], word: &str, after: &[Token]) -> Option<(bool, bool)> {
+    let last = before.last().map_or("", |last| last.text);
+    let next = after.first().map_or("", |next| next.text);
+    let succeeded = words::SUCCESSES.has(word)
+        || (word == "ran" && matches!(next, "without" | "fine" | "well" | "cleanly" | "smoothly"));
     if !succeeded && !words::FAILURES.has(word) {
         return None;
     }
     let near =
-        before.iter().rev().take(REACH + 1).take_while(|token| !words::CLAUSES.has(token.text));
-    let is_negated = near.into_iter().any(|token| words::NEGATIONS.has(token.text));
+        || before.iter().rev().take(REACH).take_while(|token| !words::CLAUSES.has(token.text));
+    let is_negated = near().any(|token| words::NEGATIONS.has(token.text));
     let is_outcome = match &*word.to_ascii_lowercase() {
         "timed" => next == "out",
         // Nouns as often as not: "a second pass", "the complete log", "a 30 s timeout".
-        "pass" | "complete" | "timeout" | "crash" if !is_negated => {
-            before.last().is_some_and(|last| matches!(last.text, ":" | "|"))
+        "pass" | "complete" | "timeout" | "crash" if !is_negated => matches!(last, "" | ":"),
+        // "A failed migration" is not the run; "the failed Traefik run" is.
+        "failed" | "successful" if is_adjective(last, after) => {
+            after.iter().take(2).any(|token| words::TESTS.has(token.text))
         }
         _ => !matches!(next, "rate" | "requests" | "mode" | "criteria"),
     };
-    // "No requests failed" is true of many a failed run.
-    let is_about_run =
-        before.iter().rev().take(2).any(|token| matches!(token.text, "not" | "t" | "never"));
-    (is_outcome && (succeeded || !is_negated || is_about_run)).then_some((succeeded, is_negated))
+    // "No requests failed" is true of many a failed run; "it didn't fail" is not.
+    let denies_failure = near().take(2).any(|token| matches!(token.text, "not" | "t" | "never"));
+    (is_outcome && (succeeded || !is_negated || denies_failure)).then_some((succeeded, is_negated))
 }
 
-fn chinese(text: &str, next: &str) -> Option<(bool, bool)> {
+fn is_adjective(last: &str, after: &[Token]) -> bool {
+    let is_noun = |next: &Token| next.kind == Kind::Word && !words::LINKS.has(next.text);
+    let is_verb_phrase =
+        matches!(last, "has" | "had" | "and" | "but" | "it" | "It" | "then" | "also");
+    words::LINKS.has(last)
+        && !is_verb_phrase
+        && !words::TESTS.has(last)
+        && after.first().is_some_and(is_noun)
+}
+
+fn chinese(text: &str, after: &[Token]) -> Option<(bool, bool)> {
     let (success, failure) = (words::SUCCESSES.last_in(text), words::FAILURES.last_in(text));
     let (head, word) = text.split_at(success.max(failure)?);
     let tail: String = word.chars().skip(2).take(8).collect();
@@ -59,9 +79,9 @@ fn chinese(text: &str, next: &str) -> Option<(bool, bool)> {
     let is_means = word.starts_with('通')
         && !tail.starts_with('了')
         && !words::TESTS.has(&tail)
-        && (!tail.is_empty() || next.starts_with(char::is_alphanumeric));
+        && (!tail.is_empty() || after.first().is_some_and(|next| next.kind == Kind::Word));
     let is_negated = words::NEGATIONS.ends(head.trim_end_matches(['能', '出', '现', '发', '生']));
     let succeeded = success > failure;
-    (!is_means && !tail.starts_with(['率', '后']) && (succeeded || !is_negated))
-        .then_some((succeeded, is_negated))
+    let is_outcome = !is_means && !tail.starts_with(['率', '后']) && (succeeded || !is_negated);
+    is_outcome.then_some((succeeded, is_negated))
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::words;
+
 const ENTITIES: [(&str, char); 8] = [
     ("&nbsp;", ' '),
     ("&amp;", '&'),
@@ -82,6 +84,9 @@ impl Plain {
             {
                 self.put(',', origin);
             }
+            ' ' if after_digit && is_digit_group(rest) && self.ends_with_first_group() => {
+                self.put(',', origin)
+            }
             // These end a clause even with no space after them.
             '，' | '。' | '；' | '！' | '？' => {
                 self.put(narrow(c), origin);
@@ -90,6 +95,18 @@ impl Plain {
             _ => self.put(narrow(c), origin),
         }
         self.in_url |= self.text.ends_with("://");
+    }
+
+    /// Whether digits that follow would continue a number: `uses 1 536 MB`, not `Debian 12 512 MB`.
+    fn ends_with_first_group(&self) -> bool {
+        let mut words = self.text.rsplit(' ');
+        let (digits, word) = (words.next().unwrap_or_default(), words.next().unwrap_or("a"));
+        let is_group = |group: &str| group.len() <= 3 && group.bytes().all(|b| b.is_ascii_digit());
+        digits.len() < 16
+            && digits.split(',').all(is_group)
+            && word.bytes().all(|b| b.is_ascii_lowercase())
+            && !words::LABELS.has(word)
+            && !words::GUESTS.has(word)
     }
 
     fn put(&mut self, c: char, origin: Origin) {

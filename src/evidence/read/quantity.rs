@@ -31,6 +31,10 @@ impl Quantity {
         self.unit.is_empty()
     }
 
+    pub fn is_countable(&self) -> bool {
+        self.is_bare() || self.unit == units::COUNT
+    }
+
     pub fn is_whole(&self) -> bool {
         self.step >= 1.0
     }
@@ -47,6 +51,10 @@ impl Quantity {
 
     /// Whether this is `measured`, perhaps rounded or in another unit of the same kind.
     pub fn restates(&self, measured: &Self) -> bool {
+        // What evidence leaves bare is a name, and version 2.8 does not round to 3.
+        if measured.is_bare() {
+            return self.is_bare() && self.value == measured.value;
+        }
         if self.is_bare() {
             return self.is_rounded(measured.value);
         }
@@ -85,7 +93,7 @@ impl Quantity {
             .last()
             .unwrap_or(self.step);
         // Nobody rounds 41 restarts to 40 without saying "about".
-        let is_tally = self.value < 100.0 && (self.is_bare() || self.unit == units::COUNT);
+        let is_tally = self.value < 100.0 && self.is_countable();
         off <= self.step / 2.0
             || (!is_tally && off <= (round_step / 2.0).min(ROUND_FIGURE * measured.abs()))
             || (self.hedged && off < round_step.min(HEDGED * measured.abs()))

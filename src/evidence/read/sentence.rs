@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::citation::{self, Source};
+use super::context::Context;
+use super::identifier;
 use super::lexer::{self, Kind, Token};
 use super::plain::Plain;
 use super::quantity::Quantity;
-use super::role::{self, Context, Role};
+use super::role::{self, Role};
 use super::table::Heading;
 use super::{outcome, units, words};
 use crate::evidence::address::Address;
@@ -49,6 +51,10 @@ impl Sentence {
         self.has(|claim| matches!(claim, Claim::Cites(_)))
     }
 
+    fn cites_run(&self) -> bool {
+        self.has(|claim| matches!(claim, Claim::Cites(Source::Run(_))))
+    }
+
     fn measures(&self) -> bool {
         self.has(|claim| matches!(claim, Claim::Number(Role::Measurement, _)))
     }
@@ -76,7 +82,10 @@ impl<'a> Reader<'a> {
         for end in (1..=tokens.len()).filter(|&end| ends_sentence(&tokens, end)) {
             let tokens = tokens.get(start..end).unwrap_or_default();
             start = end;
-            let sentence = self.sentence(plain, tokens, None);
+            let mut sentence = self.sentence(plain, tokens, None);
+            sentence.is_about_test |=
+                tokens.first().is_some_and(|first| words::PRONOUNS.starts(first.text))
+                    && sentences.last().is_some_and(Sentence::cites_run);
             let words = tokens.iter().filter(|token| matches!(token.kind, Kind::Word | Kind::Han));
             let is_pointer = sentence.cites()
                 && !sentence.has(|claim| !matches!(claim, Claim::Cites(_)))
@@ -138,13 +147,13 @@ impl<'a> Reader<'a> {
                 span.end = span.start + length;
                 claims.extend(sources.into_iter().map(Claim::Cites));
             } else if let Some(quantity) = token.quantity() {
-                let context = Context { before, number: token, after, last_role };
-                let (role, quantity) = self.number(&context, quantity, heading);
-                last_role = Some(role);
+                let context = Context { before, number: token, after };
+                let (role, quantity) = self.number(&context, quantity, heading, last_role.as_ref());
+                last_role = Some(role.clone());
                 claims.push(Claim::Number(role, quantity));
             } else if let Kind::Address(address) = &token.kind {
                 claims.push(Claim::Address(address.clone()));
-            } else if let Some(id) = role::guest_in(token.text) {
+            } else if let Some(id) = identifier::guest_in(token.text) {
                 claims.push(Claim::Number(Role::Guest, id));
             } else if !plain.is_code(token.start) {
                 claims.extend(outcome::read(before, token, after).map(Claim::Outcome));
@@ -179,17 +188,17 @@ impl<'a> Reader<'a> {
         context: &Context,
         written: Quantity,
         heading: Option<Heading>,
+        previous: Option<&Role>,
     ) -> (Role, Quantity) {
         let opens_cell = context.before.iter().take(3).all(|token| token.kind == Kind::Mark);
         let ends_cell = context.after.first().is_none_or(|next| matches!(next.text, "[" | "("));
         let (role, quantity) = match heading {
             Some(heading) if written.is_bare() && opens_cell && ends_cell => heading.judge(written),
-            _ => context.judge(written),
+            _ => role::judge(context, written, previous),
         };
-        if self.runs.is_some()
-            || !quantity.is_bare()
-            || matches!(role, Role::Identifier | Role::Guest)
-        {
+        let is_name = matches!(role, Role::Identifier | Role::Guest)
+            || (role == Role::Named && !quantity.is_whole());
+        if self.runs.is_some() || !quantity.is_bare() || is_name {
             return (role, quantity);
         }
         let unit = match context.label().rsplit('_').next().unwrap_or_default() {

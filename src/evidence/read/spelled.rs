@@ -1,7 +1,7 @@
 //! Numbers in words. Only with a unit, or a noun such as "restarts", are they measurements:
 //! "two options" and "一个问题" are just prose.
 
-use super::numeral;
+use super::numeral::{self, split_letters};
 use super::quantity::Quantity;
 use super::units;
 use super::words;
@@ -15,11 +15,16 @@ pub fn read(text: &str) -> Option<(Quantity, &str)> {
     if let Some((value, rest)) = text.strip_prefix("百分之").and_then(chinese) {
         return Some((Quantity { unit: units::PERCENT, ..Quantity::bare(value, 1.0) }, rest));
     }
+    if let ("twice", rest) = split_letters(text) {
+        // "Twice as large" is a turn of phrase, like "half".
+        let compares = words::COMPARISONS.has(split_letters(rest.trim_start()).0);
+        return (!compares).then_some((Quantity::bare(2.0, 1.0), rest));
+    }
     let (value, rest) = english(text).or_else(|| chinese(text))?;
     let (quantity, after) = numeral::with_unit(Quantity::bare(value, 1.0), rest);
     let unit = rest[..rest.len() - after.len()].trim_start();
     let is_measured = match quantity.unit {
-        [] => words::MISHAPS.has(first_word(rest.trim_start_matches(' ')).0),
+        [] => words::MISHAPS.has(split_letters(rest.trim_start_matches(' ')).0),
         // 十分 is "very".
         _ if matches!(unit, "分" | "度") => false,
         unit_of_count if unit_of_count == units::COUNT => matches!(unit, "times" | "次"),
@@ -29,15 +34,11 @@ pub fn read(text: &str) -> Option<(Quantity, &str)> {
     (is_measured && value != 1.0).then_some((quantity, after))
 }
 
-fn first_word(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count())
-}
-
 fn english(text: &str) -> Option<(f64, &str)> {
     let (mut total, mut rest) = (None, text);
     // "Nine hundred ninety-nine" is the longest; thousands are a unit.
     for _ in 0..4 {
-        let (word, after) = first_word(rest.strip_prefix([' ', '-']).unwrap_or(rest));
+        let (word, after) = split_letters(rest.strip_prefix([' ', '-']).unwrap_or(rest));
         let place = |list: &str| list.split(' ').position(|name| name.eq_ignore_ascii_case(word));
         total = match (place(ONES).or_else(|| place(TENS).map(|tens| tens * 10 + 20)), total) {
             (Some(value), _) => Some(total.unwrap_or(0) + value),

@@ -1,8 +1,9 @@
 //! What the heading of a column or a row says about the bare numbers in its cells.
 
+use super::identifier;
 use super::lexer::Token;
 use super::quantity::Quantity;
-use super::role::{self, Role};
+use super::role::Role;
 use super::units::{self, Unit};
 use super::words;
 
@@ -42,7 +43,7 @@ impl Heading {
     pub fn judge(self, quantity: Quantity) -> (Role, Quantity) {
         match self {
             Self::Unit(unit, per) => (Role::Measurement, Quantity { unit, per, ..quantity }),
-            Self::Guests if role::is_guest_id(quantity) => (Role::Guest, quantity),
+            Self::Guests if identifier::is_guest_id(quantity) => (Role::Guest, quantity),
             Self::Identifiers => (Role::Identifier, quantity),
             Self::Guests | Self::Other => (Role::Measurement, quantity),
         }

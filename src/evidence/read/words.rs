@@ -65,6 +65,11 @@ pub static SUFFIXES: Words = Words::new(
     "月 日 号 點 点 版 端口 系列 协议 许可 模型 错误码",
 );
 
+pub static LISTENS: Words = Words::new("listen listens listening binds bound", "监听 监听在");
+
+pub static REPLIES: Words =
+    Words::new("return returns returned returning responds answers", "返回");
+
 pub static GUESTS: Words = Words::new(
     "vm vms vmid vmids ct cts ctid lxc lxcs guest guests qemu kvm container",
     "虚拟机 虚机 虛擬機 容器 客户机 来宾",
@@ -114,7 +119,8 @@ pub static LINKS: Words = Words::new(
      hit hits reached reaches serves serve handles handle runs run ran holds hold held hosts \
      reports logs saves save frees adds drops fixes brings ships supports requires offers \
      includes provides introduces makes gives gets got does keeps works comes remains removes \
-     replaces lacks improves reduces cuts means costs lists records sits equals exceeds other",
+     replaces lacks improves reduces cuts means costs lists records sits equals exceeds other \
+     today currently both another expect add remove drop reduce cut keep",
     "",
 );
 
@@ -154,7 +160,7 @@ pub static SUCCESSES: Words = Words::new(
 );
 
 pub static FAILURES: Words = Words::new(
-    "fail fails failed failure unsuccessful crash crashed errored aborted timed timeout ❌",
+    "fail fails failed failure unsuccessful crash crashed errored aborted killed timed timeout ❌",
     "失败 失敗 崩溃 超时",
 );
 
@@ -171,4 +177,7 @@ pub static CONDITIONS: Words = Words::new(
 
 pub static RUNS: Words = Words::new("run runs run_id sandbox", "运行 沙箱 沙盒");
 
-pub static TESTS: Words = Words::new("run sandbox test trial benchmark", "测试 沙箱 沙盒 试运行");
+pub static TESTS: Words =
+    Words::new("run sandbox test trial benchmark result", "测试 沙箱 沙盒 试运行 结果");
+
+pub static PRONOUNS: Words = Words::new("it", "它");

@@ -1,0 +1,121 @@
+//! The words around a number.
+
+use super::lexer::{Kind, Token};
+use super::units::{self, Unit};
+use super::words::{self, Words};
+
+/// How many tokens back a word can still speak about a number.
+const REACH: usize = 8;
+
+/// A number among the tokens of its sentence.
+pub struct Context<'a> {
+    pub before: &'a [Token<'a>],
+    pub number: &'a Token<'a>,
+    pub after: &'a [Token<'a>],
+}
+
+impl Context<'_> {
+    /// The text of an earlier token: 0 is the nearest. It is empty before the sentence starts.
+    pub fn back(&self, steps: usize) -> &str {
+        self.before.iter().rev().nth(steps).map_or("", |token| token.text)
+    }
+
+    pub fn ahead(&self, steps: usize) -> &str {
+        self.after.get(steps).map_or("", |token| token.text)
+    }
+
+    pub fn recently(&self, words: &Words) -> bool {
+        self.before.iter().rev().take(REACH).any(|token| words.has(token.text))
+    }
+
+    /// Whether no space stands between the token `steps` back and the one after it.
+    pub fn is_attached(&self, steps: usize) -> bool {
+        let mut tokens = [self.number].into_iter().chain(self.before.iter().rev()).skip(steps);
+        tokens.next().zip(tokens.next()).is_some_and(|(right, left)| left.span().end == right.start)
+    }
+
+    /// The word that the number belongs to, as in `port 80`, `port: 80` and `no. 1`.
+    pub fn label(&self) -> &str {
+        let is_filler = |text: &&str| text.chars().count() == 1 && ":=\"'(#.>≥".contains(text);
+        (0..3).map(|steps| self.back(steps)).find(|text| !is_filler(text)).unwrap_or_default()
+    }
+
+    /// What the number is the value of: `count` in "the restart count is about 3".
+    pub fn subject(&self) -> &str {
+        let is_filler = |text: &&str| {
+            words::LINKS.has(text) || words::HEDGES.has(text) || matches!(*text, ":" | "=" | "(")
+        };
+        let subject = (0..3).map(|steps| self.back(steps)).find(|text| !is_filler(text));
+        subject.and_then(|key| key.rsplit('_').next()).unwrap_or_default()
+    }
+
+    /// The noun that the number counts: `14 sites`, `14 active sites`, `a 3-node cluster`.
+    pub fn noun(&self) -> Option<&str> {
+        if self.ahead(0) == "-" && self.ahead(1).starts_with(char::is_alphabetic) {
+            return Some(self.ahead(1));
+        }
+        let phrase = self.after.iter().take(3).take_while(|token| token.kind == Kind::Word);
+        let mut phrase = phrase.map(|token| token.text).take_while(|word| !words::LINKS.has(word));
+        phrase.find(|word| word.len() > 3 && word.ends_with('s') && !word.ends_with("ss"))
+    }
+
+    pub fn is_hedged(&self) -> bool {
+        words::HEDGES.ends(self.back(0))
+            || ["左右", "+", "多"].iter().any(|hedge| self.ahead(0).starts_with(hedge))
+            || self.number.text.contains(['+', '多', '余'])
+    }
+
+    /// Whether a bare number comes just before, in the same list or range.
+    pub fn continues_list(&self) -> bool {
+        let is_link = |token: &Token| token.text.len() <= 6 && words::LISTS.has(token.text);
+        let previous = self.before.iter().rev().take(3).find(|token| !is_link(token));
+        self.before.last().is_some_and(is_link)
+            && previous.and_then(Token::quantity).is_some_and(|number| number.is_bare())
+            && self.noun().is_none()
+    }
+
+    /// Whether a word that we do not know leads straight to the number: `nginx 1.25`,
+    /// `postgres:16`, `Caddy (2.8)`, `Docker >= 24`.
+    pub fn follows_unknown_word(&self) -> bool {
+        let label = self.label();
+        let lists = [&words::LINKS, &words::HEDGES, &words::MEASURES, &words::TALLIES];
+        let is_verb = label.len() > 4 && (label.ends_with("ed") || label.ends_with("ly"));
+        let is_joined = match self.back(0) {
+            ":" => self.is_attached(0),
+            "(" => self.ahead(0) == ")",
+            "=" => self.back(1) == ">",
+            _ => true,
+        };
+        is_joined
+            && label.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !is_verb
+            && !lists.iter().any(|words| words.has(label))
+    }
+
+    /// Whether that word has a capital. "Debian 12" may open a sentence, but so may "Serves 12".
+    pub fn follows_name(&self) -> bool {
+        let label = self.label();
+        let may_be_verb =
+            matches!(self.back(1), "" | ":") && (label.ends_with('s') || label.ends_with("ing"));
+        self.follows_unknown_word() && label.contains(char::is_uppercase) && !may_be_verb
+    }
+
+    /// The unit at the end of a range (`10-20 ms`) or in a key (`rss_mb: 41`, `RSS (MB): 41`).
+    pub fn implied_unit(&self) -> Option<(Unit, Option<f64>)> {
+        let is_range = |text: &str| {
+            (text.len() <= 9 && words::RANGES.ends(text))
+                || (text == "and" && self.back(0).eq_ignore_ascii_case("between"))
+        };
+        let mut ends = self.after.chunks_exact(2).take(4).map_while(|pair| match pair {
+            [link, end] if is_range(link.text) => end.quantity(),
+            _ => None,
+        });
+        let range = ends.find(|end| !end.is_bare()).map(|end| (end.unit, end.per));
+        let bracketed = || {
+            let skip = usize::from(matches!(self.back(0), ":" | "="));
+            let unit = units::named(self.back(skip + 1)).filter(|_| self.back(skip) == ")")?;
+            Some((unit, None))
+        };
+        range.or_else(|| units::of_key(self.label())).or_else(bracketed)
+    }
+}
