@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::address::Address;
 use super::backing::{Backing, Citations};
-use super::read::{Claim, Quantity, Role, Sentence, Source};
+use super::read::{Claim, Mention, Quantity, Role, Sentence, Source};
 use super::runs::Run;
 use super::sources::Evidence;
 use crate::text;
@@ -47,13 +47,13 @@ impl<'a> Judge<'a> {
         self.runs_among(self.cited.iter().copied())
     }
 
-    /// What is wrong with each mention, by its index. A number for which `is_exempt` holds is not
-    /// the author's claim to have measured anything.
+    /// What is wrong with each mention. `is_exempt` is given each number, and whether a citation
+    /// stands beside it.
     pub fn objections(
         &self,
         sentence: &'a Sentence,
-        is_exempt: impl Fn(usize, bool) -> bool,
-    ) -> impl Iterator<Item = (usize, String)> {
+        is_exempt: impl Fn(&Mention, bool) -> bool,
+    ) -> impl Iterator<Item = (&'a Mention, String)> {
         let citations = Citations::of(sentence, self.evidence);
         let is_mixed = tells_both_outcomes_of_one_run(sentence);
         sentence.mentions.iter().enumerate().filter_map(move |(index, mention)| {
@@ -63,14 +63,14 @@ impl<'a> Judge<'a> {
                 Claim::Address(address) => self.address(address),
                 Claim::Number(Role::Guest, id) => (!self.evidence.knows_guest(id))
                     .then(|| "is a guest id that is in no fact".into()),
-                Claim::Number(..) if is_exempt(index, matches!(backing, Backing::Records(_))) => {
+                Claim::Number(..) if is_exempt(mention, matches!(backing, Backing::Records(_))) => {
                     None
                 }
                 Claim::Number(role, quantity) => self.number(role, quantity, &backing),
                 Claim::Outcome(_) if is_mixed => None,
                 Claim::Outcome(succeeded) => self.outcome(*succeeded, sentence, &backing),
             };
-            Some((index, objection?))
+            Some((mention, objection?))
         })
     }
 

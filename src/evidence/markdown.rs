@@ -177,8 +177,8 @@ fn is_quantity(code: &str) -> bool {
 
 /// A rule straight under a sentence makes it a heading in Markdown, which its writer did not mean.
 fn is_meant_as_heading(markdown: &str) -> bool {
-    let is_title = markdown.lines().count() == 2
-        && !markdown.contains(['[', '。', '*'])
-        && !markdown.contains(".\n");
-    markdown.starts_with('#') || is_title
+    let is_field =
+        markdown.split_once([':', '：']).is_some_and(|(name, _)| !name.contains(char::is_numeric));
+    let is_sentence = markdown.contains(['[', '。']) || markdown.contains(".\n");
+    markdown.starts_with('#') || (markdown.lines().count() == 2 && !is_field && !is_sentence)
 }

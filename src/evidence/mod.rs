@@ -10,6 +10,7 @@ mod claims;
 mod facts;
 mod fetched;
 mod fields;
+mod form;
 pub mod gate;
 mod markdown;
 mod read;

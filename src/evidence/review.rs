@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+/// Where in the report something is wrong, and what.
+pub type Objection = (Range<usize>, String);
+
 #[derive(Debug)]
 pub struct Finding {
     pub line: usize,

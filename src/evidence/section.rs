@@ -14,6 +14,14 @@ pub struct Section<'a> {
     pub blocks: &'a [Block],
 }
 
+impl Section<'_> {
+    /// Where to point at what is wrong with the section as a whole.
+    pub fn opening(&self) -> Range<usize> {
+        let first = self.blocks.first().map(|block| &block.plain);
+        first.map_or(0..0, |plain| plain.source(&(0..plain.text.len())))
+    }
+}
+
 /// Every block is in exactly one section. A recommendation runs to the next one, or to a heading of
 /// its own level or above. What comes before the first is the summary.
 pub fn split<'a>(
@@ -46,5 +54,8 @@ pub fn split<'a>(
 /// A heading as it was written, less its marks.
 fn title(source: &str, heading: &Block) -> String {
     let written = &source[heading.plain.source(&(0..heading.plain.text.len()))];
-    written.replace(['*', '`'], "").trim_end_matches(" #").trim_end_matches("##").trim().into()
+    let title = written.replace(['*', '`'], "");
+    // Closing marks stand apart, unlike the one in `C#`.
+    let unclosed = title.trim_end_matches('#');
+    if unclosed.ends_with(' ') { unclosed } else { &title }.trim().into()
 }

@@ -1,6 +1,8 @@
 //! The evidence check, through `herma evidence` and `validate`.
 #![cfg(test)]
 
+mod command;
+mod property;
 mod samples;
 #[path = "../support/mod.rs"]
 mod support;
