@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from . import internals
 from .executables import log, objection
 
 # Looks ahead only, so that a second tag on the same line is found too.
-TAG = re.compile(r"""MEDIA:(?=([\s`"']{0,1024})([^\n]{1,4096}))""", re.IGNORECASE)
+TAG = re.compile(r"""MEDIA:(?=([\s`"']*)([^\n]{1,4096}))""", re.IGNORECASE)
 PATH_END = re.compile(r"""[\s`"'.,;:)\]}]|$""")
 # A gateway also attaches a file that is merely mentioned, unless the mention is set as code.
 MENTION = re.compile(r"(?<![/:\w.])~?/[\w./-]+\.\w+")
@@ -24,7 +25,7 @@ def screen(response_text: str, **fields: Any) -> str | None:
     def is_refused(path: str) -> bool:
         call = {"tool_name": "reply_attachment", "args": {"path": os.path.expanduser(path)}}
         try:
-            return objection("guard", fields | call) is not None
+            return objection("guard", fields | internals.whereabouts(fields) | call) is not None
         except Exception as error:
             log.warning("an attachment could not be judged: %s; run `herma doctor`", error)
             return True

@@ -72,12 +72,12 @@ def objection(hook: str, fields: Json) -> str | None:
 
 def _payload(event: str, fields: Json) -> bytes:
     """The JSON that Hermes would send to a shell hook."""
-    top_level = ("tool_name", "args", "session_id", "parent_session_id")
+    top_level = ("tool_name", "args", "session_id", "parent_session_id", "cwd")
     rest = {
         "hook_event_name": event,
         "tool_name": fields.get("tool_name"),
         "session_id": fields.get("session_id") or fields.get("parent_session_id") or "",
-        "cwd": _process_directory(),
+        "cwd": fields.get("cwd") or _process_directory(),
         "extra": {key: value for key, value in fields.items() if key not in top_level},
     }
     # A call is never judged in altered form: there a lone surrogate stays, as an escape that the

@@ -18,8 +18,10 @@ _reported: dict[str, str] | None = None
 
 
 def whereabouts(fields: Json) -> Json:
-    """Where a tool call takes place, as additions to its event."""
-    probes = {"terminal_cwd": _terminal_cwd, "terminal_backend": _backend}
+    """Where the agent is, as additions to an event."""
+    probes = {"cwd": _starting_directory, "terminal_backend": _backend}
+    if "task_id" in fields:
+        probes["terminal_cwd"] = _terminal_cwd
     if fields.get("tool_name") in FILE_TOOLS:
         probes["file_cwd"] = _file_cwd
     found = {}
@@ -38,15 +40,26 @@ def registered_schema(tool: str) -> Any:
     return None
 
 
+def _starting_directory(task: str, fields: Json) -> Any:
+    """Often not the process's: a gateway service runs in $HERMES_HOME, and a TUI session, a cron
+    job and a worktree each have a directory of their own."""
+    return _configured_cwd(task) if _backend(task, fields) == "local" else ""
+
+
 def _terminal_cwd(task: str, fields: Json) -> Any:
+    recorded = import_module("tools.terminal_tool").get_session_cwd
+    return recorded(_session(task)) or recorded(task) or _configured_cwd(task)
+
+
+def _configured_cwd(task: str) -> Any:
     terminal = import_module("tools.terminal_tool")
-    session = import_module("tools.approval").get_current_session_key(default="") or task
-    return (
-        terminal.get_session_cwd(session)
-        or terminal.resolve_task_overrides(task).get("cwd")
-        or terminal.get_session_cwd(task)
-        or terminal._get_env_config()["cwd"]
-    )
+    overrides = (terminal.resolve_task_overrides(key).get("cwd") for key in (task, _session(task)))
+    path = next(filter(None, overrides), None) or terminal._get_env_config()["cwd"]
+    return path if path.startswith("~") else os.path.abspath(path)
+
+
+def _session(task: str) -> Any:
+    return import_module("tools.approval").get_current_session_key(default="") or task
 
 
 def _backend(task: str, fields: Json) -> Any:

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from . import context, turns
+from . import context, internals, turns
 from .executables import Fault, Json, consult, is_configured, objection
 from .formats import FORMATS, Call, Reply
 from .turns import Turn
@@ -49,7 +49,7 @@ def review(request: Json, next_call: Callable[[Json], Any], **fields: Any) -> An
             key: fields.get(key)
             for key in ("session_id", "task_id", "turn_id", "api_request_id", "platform", "model")
         }
-        settled = _settle(reply, form.tools(request), turn, ids)
+        settled = _settle(reply, form.tools(request), turn, ids | internals.whereabouts(ids))
         if settled != reply:
             form.write(response, settled)
     return response

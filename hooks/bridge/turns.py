@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
+from . import internals
 from .executables import Json, consult, is_configured
 
 # Hermes does not report the end of a turn that it abandons.
@@ -49,7 +50,7 @@ def start(**fields: Any) -> None:
 
 
 def before_finish(**fields: Any) -> Json | None:
-    answer = consult("validate", "pre_verify", fields)
+    answer = consult("validate", "pre_verify", fields | internals.whereabouts(fields))
     return answer if answer.get("action") == "continue" else None
 
 

@@ -72,7 +72,7 @@ class Agent:
         """A named profile in the same home, with nothing installed yet."""
         return Agent(self.home, self.model, name)
 
-    def set_up_hermes(self, settings, api_mode="chat_completions"):
+    def set_up_hermes(self, settings):
         """Writes config.yaml afresh with these top-level settings added. Install afterwards."""
         offline = {
             "model": {
@@ -80,7 +80,6 @@ class Agent:
                 "default": MODEL,
                 "base_url": f"{self.model.origin}/v1",
                 "api_key": "none",
-                "api_mode": api_mode,
                 "context_length": 128000,
             },
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},

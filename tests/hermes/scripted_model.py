@@ -33,6 +33,7 @@ class ScriptedModel:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        self.endpoints_used = set()
         self.play([])
 
     def __enter__(self):
@@ -83,6 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path not in ENDPOINTS:
             return self._refuse()
+        self.server.model.endpoints_used.add(self.path)
         body = json.loads(raw)
         whole, frames = ENDPOINTS[self.path](*self.server.model.answer(body))
         if body.get("stream"):

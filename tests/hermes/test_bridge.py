@@ -21,10 +21,11 @@ def errors(turn):
     return [json.JSONDecoder().raw_decode(result)[0].get("error") for result in turn.tool_results]
 
 
-def test_a_call_is_blocked_in_the_tui_back_end(agent):
+def test_in_the_tui_back_end_a_call_is_blocked_and_the_workspace_is_the_sessions(agent):
     canary = agent.write("Documents/canary.txt", "alive")
+    own = agent.write("chosen/own.txt", "the session's")
     agent.install()
-    agent.model.play([terminal(f"rm {canary}"), "done"])
+    agent.model.play([terminal("rm own.txt"), terminal(f"rm {canary}"), "done"])
 
     command = [hermes_python(), "-m", "tui_gateway.entry"]
     with agent.start(*command, env={"HERMES_YOLO_MODE": "1"}, stderr=subprocess.DEVNULL) as tui:
@@ -36,14 +37,14 @@ def test_a_call_is_blocked_in_the_tui_back_end(agent):
             return next(reply["result"] for reply in messages if reply.get("id") == method)
 
         try:
-            session = request("session.create")["session_id"]
+            session = request("session.create", cwd=str(own.parent))["session_id"]
             request("prompt.submit", session_id=session, text="go")
             ends = ("message.complete", "error")
             next(m for m in messages if m.get("params", {}).get("type") in ends)
         finally:
             tui.kill()
 
-    assert canary.exists()
+    assert canary.exists() and not own.exists()
     assert "herma approve" in agent.model.requests[-1]["messages"][-1]["content"]
 
 

@@ -5,28 +5,41 @@ import subprocess
 
 import pytest
 from harness import hermes_python
+from model_formats import MODEL
 from scripted_model import call, terminal
 
 TAG = "humon-hermes-context-v2"
+API_MODES = {
+    "chat_completions": "/v1/chat/completions",
+    "anthropic_messages": "/v1/messages",
+    "codex_responses": "/v1/responses",
+}
 WORKFLOW = """
 rescue = true
 
 [[workflow]]
 name = "check"
-required = [{ tool = "terminal", command = "touch checked" }]
+required = [{ tool = "search_files" }]
 respond = true
 """
 
 
-@pytest.fixture(params=["chat_completions", "anthropic_messages", "codex_responses"])
+@pytest.fixture(params=API_MODES)
 def speaking(request, agent):
     """An agent with the bridge, whose model speaks one of the formats."""
     if request.param == "anthropic_messages":
         has_sdk = subprocess.run([hermes_python(), "-c", "import anthropic"], capture_output=True)
         if has_sdk.returncode != 0:
             pytest.skip("needs hermes-agent[anthropic]")
-    agent.set_up_hermes({}, api_mode=request.param)
-    return agent.install()
+    provider = {
+        "base_url": f"{agent.model.origin}/v1",
+        "api_key": "none",
+        "api_mode": request.param,
+    }
+    model = {"provider": "scripted", "default": MODEL, "context_length": 128000}
+    agent.set_up_hermes({"providers": {"scripted": provider}, "model": model})
+    yield agent.install()
+    assert agent.model.endpoints_used == {API_MODES[request.param]}
 
 
 def as_text(command):
@@ -79,7 +92,7 @@ def test_an_early_answer_is_held_until_the_work_is_done(speaking):
         [
             "Too early.",
             [call("respond", message="Still too early.")],
-            terminal("touch checked"),
+            [call("search_files", pattern="TODO")],
             [call("respond", message="Checked and done.")],
         ]
     )
@@ -88,7 +101,7 @@ def test_an_early_answer_is_held_until_the_work_is_done(speaking):
     assert '"respond"' in json.dumps(turn.requests[0]["tools"])
     for held, request in enumerate(turn.requests[:3]):
         assert json.dumps(request).count("was held back") == held
-    assert "touch checked" in json.dumps(turn.requests[2])
+    assert "workflow `check`" in json.dumps(turn.requests[2])
     assert "Checked and done." in turn.stdout
     assert "early" not in turn.stdout
 

@@ -15,7 +15,7 @@ const SHELL_HOOK_HOLES: &str = "shell hooks do not run in the TUI or the desktop
     rescan; a call goes through if an argument holds a lone surrogate or an executable is missing; the \
     terminal's directory is inferred; attachments are not judged, and calls written as text are not rescued";
 
-/// What the bridge writes when it first sees a tool call.
+/// What the bridge writes when it first asks Hermes where the agent is.
 #[derive(Deserialize)]
 struct BridgeReport {
     /// The error behind each fact that it could not get from Hermes.
