@@ -4,9 +4,10 @@
 //! never leaves Hermes pointing at something that is not there.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::bridge;
@@ -80,6 +81,7 @@ fn write_bridge(changes: &mut Changes, home: &Home) -> Result<()> {
 }
 
 fn rewire(changes: &mut Changes, home: &Home, wiring: Option<Wiring>) -> Result<()> {
+    ensure_same_user(home)?;
     let hooks = wiring::shell_hooks(wiring, home)?;
     if wiring == Some(Wiring::ShellHooks) {
         consent_to(changes, home, &hooks)?;
@@ -97,6 +99,17 @@ fn rewire(changes: &mut Changes, home: &Home, wiring: Option<Wiring>) -> Result<
     if wiring != Some(Wiring::Bridge) {
         changes.remove(bridge::folder(home))?;
     }
+    Ok(())
+}
+
+/// Files that root writes would be closed to Hermes, which would then run without its settings.
+fn ensure_same_user(home: &Home) -> Result<()> {
+    let is_foreign = home.hermes.metadata().is_ok_and(|folder| folder.uid() != 0);
+    ensure!(
+        !(is_foreign && rustix::process::geteuid().is_root()),
+        "{} belongs to another user; run this as that user, not as root",
+        home.hermes.display()
+    );
     Ok(())
 }
 

@@ -198,6 +198,15 @@ fn a_failing_step_leaves_everything_as_it_was() {
 }
 
 #[test]
+fn root_does_not_install_into_the_home_of_another_user() {
+    let sandbox = Sandbox::new();
+    // Only root can give a folder away; anyone else installs into a folder of their own.
+    let is_foreign = std::os::unix::fs::chown(&sandbox.hermes, Some(54321), None).is_ok();
+    sandbox.herma(BRIDGE).code(if is_foreign { 2 } else { 0 });
+    assert_eq!(sandbox.home.join(CONFIG).exists(), !is_foreign);
+}
+
+#[test]
 fn herma_is_linked_into_the_path_or_the_owner_is_told_how() {
     let sandbox = Sandbox::new();
     let run =
