@@ -142,10 +142,13 @@ fn a_linked_file_stays_linked_and_keeps_its_mode() {
 
 #[test]
 fn a_file_that_is_not_understood_is_named_and_left_alone() {
-    let cases: [(&[u8], &str); 8] = [
+    let cases: [(&[u8], &str); 11] = [
         (b"a: 1\nb: [2\n", "line 3"),
         (b"a:\n\t- tab\n", "line 2"),
         (b"a: *nowhere\n", "anchor"),
+        (b"a: !secret key\n", "tag `secret`"),
+        (b"a: {{ template }}\n", "line 1"),
+        (b"a: 1\nb: \x1b\n", "line 2"),
         (b"- a list\n", "not a mapping"),
         (b"a: 1\n---\nb: 2\n", "more than one"),
         (b"\xff\xfea\0:\0", "UTF-8"),

@@ -17,7 +17,8 @@ pub fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
     let settings = match Settings::load(home) {
         Ok(settings) => settings,
         Err(error) => {
-            let detail = format!("{error:#}; Hermes then runs without any hook or plugin");
+            let detail =
+                format!("{error:#}; if Hermes cannot either, it runs without any hook or plugin");
             return vec![Check::fault("wiring", detail, "mend the file, and restart Hermes")];
         }
     };

@@ -1,4 +1,5 @@
-//! Reads YAML the way PyYAML does: a repeated key's last value wins, and `<<` merges.
+//! Reads YAML the way PyYAML does: a repeated key's last value wins, `<<` merges, and custom tags,
+//! control characters and collections as keys are errors.
 
 use std::collections::HashMap;
 use std::str::Chars;
@@ -15,6 +16,9 @@ const MAX_NODES: usize = 1_000_000;
 
 /// The settings in `text`. A file without any is an empty mapping.
 pub fn read(text: &str) -> Result<Map<String, Value>> {
+    if let Some(offset) = text.find(|c: char| c.is_control() && !c.is_whitespace()) {
+        bail!("line {} holds a control character", crate::text::position(text, offset).0);
+    }
     let mut reader =
         Reader { parser: Parser::new_from_str(text), anchors: HashMap::new(), nodes: 0 };
     let mut documents = Vec::new();
@@ -47,11 +51,24 @@ impl Reader<'_> {
         ensure!(self.nodes < MAX_NODES, "it expands to more than {MAX_NODES} values");
         let before = self.nodes;
         self.nodes += 1;
-        let (value, anchor) = match self.parser.next_token()?.0 {
+        let (event, place) = self.parser.next_token()?;
+        let (value, anchor) = match event {
+            Event::Scalar(.., Some(tag))
+            | Event::SequenceStart(_, Some(tag))
+            | Event::MappingStart(_, Some(tag))
+                if tag.handle == "!" || tag.suffix.starts_with("python/") =>
+            {
+                bail!("line {} has the unknown tag `{}`", place.line(), tag.suffix)
+            }
             Event::Scalar(text, TScalarStyle::Plain, anchor, _) => (plain(text), anchor),
             Event::Scalar(text, _, anchor, _) => (text.into(), anchor),
             Event::SequenceStart(anchor, _) => (self.items(depth)?.into(), anchor),
-            Event::MappingStart(anchor, _) => (mapping(self.items(depth)?).into(), anchor),
+            Event::MappingStart(anchor, _) => {
+                let entries = mapping(self.items(depth)?).with_context(|| {
+                    format!("the mapping at line {} has a collection for a key", place.line())
+                })?;
+                (entries.into(), anchor)
+            }
             Event::Alias(anchor) => {
                 let (value, nodes) =
                     self.anchors.get(&anchor).context("a value contains itself")?;
@@ -81,11 +98,12 @@ fn plain(text: String) -> Value {
     }
 }
 
-fn mapping(keys_and_values: Vec<Value>) -> Map<String, Value> {
+fn mapping(keys_and_values: Vec<Value>) -> Option<Map<String, Value>> {
     let (mut own, mut merged) = (Map::new(), Vec::new());
     let mut items = keys_and_values.into_iter();
     while let (Some(key), Some(value)) = (items.next(), items.next()) {
         match (key.as_str(), value) {
+            _ if key.is_array() || key.is_object() => return None,
             (Some("<<"), Value::Array(sources)) => merged.extend(sources),
             (Some("<<"), source) => merged.push(source),
             (name, value) => {
@@ -96,7 +114,7 @@ fn mapping(keys_and_values: Vec<Value>) -> Map<String, Value> {
     for (key, value) in merged.iter().filter_map(Value::as_object).flatten() {
         own.entry(key).or_insert_with(|| value.clone());
     }
-    own
+    Some(own)
 }
 
 #[cfg(test)]
