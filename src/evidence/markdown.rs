@@ -43,6 +43,12 @@ pub fn blocks(source: &str) -> Vec<Block> {
             may_continue = false;
             continue;
         }
+        // Straight under a list item a table is no table to the parser, but is to its writer.
+        let kind = match (kind, blocks.last().map(|last| last.kind)) {
+            (Kind::Prose, Some(Kind::Header | Kind::Row)) if text.starts_with('|') => Kind::Row,
+            (Kind::Prose, _) if text.starts_with('|') => Kind::Header,
+            _ => kind,
+        };
         if !may_continue || kind != Kind::Prose || is_item || starts_field(text) {
             blocks.push(Block { kind, start: span.start, plain: Plain::default() });
         }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::read::Plain;
 use super::record::Record;
 
 const SUCCESSES: [&str; 9] =
@@ -20,7 +21,8 @@ pub struct Run {
 
 impl Run {
     pub fn succeeded(&self) -> bool {
-        SUCCESSES.iter().any(|success| self.status.trim().eq_ignore_ascii_case(success))
+        let status = Plain::of(&self.status).text.to_lowercase();
+        SUCCESSES.contains(&status.trim_matches([' ', '.']))
     }
 }
 
@@ -42,7 +44,7 @@ impl Runs {
 
     fn add_record(&mut self, record: &Value) -> Result<()> {
         let text = |key| match record.get(key)? {
-            Value::String(text) => Some(text.clone()),
+            Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
             Value::Number(number) => Some(number.to_string()),
             _ => None,
         };

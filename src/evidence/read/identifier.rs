@@ -47,7 +47,7 @@ fn is_labelled(at: &Context) -> bool {
     let counts = at.noun().is_some() && (at.back(0) != label || matches!(label, "build" | "issue"));
     (words::LABELS.ends(label) && !counts)
         || words::SUFFIXES.starts(at.ahead(0))
-        || (at.ahead(0), at.ahead(1)) == ("-", "bit")
+        || (at.ahead(0) == "-" && words::SUFFIXES.has(at.ahead(1)))
 }
 
 /// `#12`, `[1]`, `2)` and "two risks: (1) wear and (2) heat".
@@ -55,7 +55,9 @@ fn is_list_marker(at: &Context, number: Quantity) -> bool {
     let is_digit = number.value < 10.0 && number.is_whole();
     match (at.back(1), at.back(0), at.ahead(0)) {
         (_, "#" | "§" | "^", _) | (_, "[", "]") | (_, "", "." | ")" | "、") => true,
-        ("" | ":" | ";" | "," | "and", "(", ")") | (_, ":" | ";", ")" | "、") => is_digit,
+        ("" | ":" | ";" | "," | "and", "(", ")")
+        | (_, ":" | ";", "、")
+        | (_, ":" | ";" | "," | "and", ")") => is_digit,
         _ => false,
     }
 }

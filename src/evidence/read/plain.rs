@@ -115,8 +115,16 @@ impl Plain {
     }
 }
 
+/// The next character and its width. An entity is one, and a terminal colour is an invisible one.
 fn first_char(text: &str) -> Option<(char, usize)> {
     let c = text.chars().next()?;
+    if let Some(colour) = text.strip_prefix("\x1b[") {
+        let length =
+            colour.bytes().take(32).take_while(|b| b.is_ascii_digit() || *b == b';').count();
+        if colour[length..].starts_with('m') {
+            return Some(('\u{200b}', "\x1b[m".len() + length));
+        }
+    }
     let mut entities = ENTITIES.iter().filter(|_| matches!(c, '&' | '<'));
     let entity = entities.find(|(name, _)| text.starts_with(name));
     Some(entity.map_or((c, c.len_utf8()), |(name, c)| (*c, name.len())))
@@ -157,6 +165,7 @@ mod tests {
         let plain = |text| Plain::of(text).text;
         assert_eq!(plain("**11**9&nbsp;`MB` \\[F1\\] __a_b__"), "119 MB [F1] a_b");
         assert_eq!(plain("１，２０４次，0，119.1％【F1】。"), "1,204次, 0, 119.1%[F1]. ");
+        assert_eq!(plain("\x1b[1;32m5\x1b[0m MB"), "5 MB");
         assert_eq!(plain("https://a.io/_b_（2*3）"), "https://a.io/_b_ (2×3)");
     }
 

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::identifier;
 use super::quantity::Quantity;
-use super::units::{self, Dimension};
+use super::units::{self, Dimension, Unit};
 use super::words;
 
 const DAY: f64 = 86_400.0;
@@ -47,6 +47,21 @@ pub fn judge(at: &Context, written: Quantity, previous: Option<&Role>) -> (Role,
         }
         None => (without_unit(at, number, inherited), number),
     }
+}
+
+/// The unit of a number that a script wrote bare. Unless it is a name, it measures something.
+pub fn unit_in_evidence(at: &Context, role: &Role, number: Quantity) -> Option<Unit> {
+    let is_name = matches!(role, Role::Identifier | Role::Guest)
+        || (*role == Role::Named && !number.is_whole());
+    if is_name || !number.is_countable() {
+        return None;
+    }
+    Some(match at.label().rsplit('_').next().unwrap_or_default() {
+        "rate" | "ratio" | "fraction" | "accuracy" if number.value <= 1.0 => units::FRACTION,
+        "duration" | "elapsed" => units::COUNT_OR_SECONDS,
+        // "Power-on hours 31204", but not the key `errors_7_days`.
+        _ => units::named(at.label()).filter(|_| at.label().len() > 3).unwrap_or(units::COUNT),
+    })
 }
 
 fn with_unit(at: &Context, mut number: Quantity, previous: Option<&Role>) -> (Role, Quantity) {

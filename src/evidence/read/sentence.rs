@@ -10,7 +10,7 @@ use super::plain::Plain;
 use super::quantity::Quantity;
 use super::role::{self, Role};
 use super::table::Heading;
-use super::{outcome, units, words};
+use super::{outcome, words};
 use crate::evidence::address::Address;
 use crate::evidence::runs::Runs;
 
@@ -196,17 +196,10 @@ impl<'a> Reader<'a> {
             Some(heading) if written.is_bare() && opens_cell && ends_cell => heading.judge(written),
             _ => role::judge(context, written, previous),
         };
-        let is_name = matches!(role, Role::Identifier | Role::Guest)
-            || (role == Role::Named && !quantity.is_whole());
-        if self.runs.is_some() || !quantity.is_bare() || is_name {
-            return (role, quantity);
-        }
-        let unit = match context.label().rsplit('_').next().unwrap_or_default() {
-            "rate" | "ratio" | "fraction" | "accuracy" if quantity.value <= 1.0 => units::FRACTION,
-            "duration" | "elapsed" => units::COUNT_OR_SECONDS,
-            _ => units::COUNT,
-        };
-        (role, Quantity { unit, ..quantity })
+        let is_bare_evidence = self.runs.is_none() && written.is_bare();
+        let unit =
+            is_bare_evidence.then(|| role::unit_in_evidence(context, &role, quantity)).flatten();
+        (role, Quantity { unit: unit.unwrap_or(quantity.unit), ..quantity })
     }
 }
 

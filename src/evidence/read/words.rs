@@ -60,7 +60,7 @@ pub static LABELS: Words = Words::new(
 
 /// A number before one of these is a date, a version or a place in a list.
 pub static SUFFIXES: Words = Words::new(
-    "am pm utc lts bit license licence jan january feb february mar march apr april jun june jul \
+    "am pm utc lts bit clause license licence jan january feb february mar march apr april jun june jul \
      july aug august sep sept september oct october nov november dec december",
     "月 日 号 點 点 版 端口 系列 协议 许可 模型 错误码",
 );
