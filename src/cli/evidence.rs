@@ -8,10 +8,10 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, Result, ensure};
 
 use super::output;
-use crate::evidence::{self, Evidence, Fetched, Finding, Review, Settings};
+use crate::evidence::{self, Evidence, Fetched, Finding, Review};
 use crate::home::Home;
 use crate::store::files::{self, Durability};
-use crate::text;
+use crate::{text, validate};
 
 /// How many characters of a line are shown on each side of a finding.
 const MARGIN: usize = 60;
@@ -45,7 +45,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let settings = Settings::default();
+    let settings = validate::evidence_settings(home)?.unwrap_or_default();
     let report = files::read_text(&args.report, evidence::MAX_BYTES)?
         .with_context(|| format!("the report {} does not exist", args.report.display()))?;
     let fetched = args.session.map(|session| Fetched::load(home, &session)).transpose()?;
