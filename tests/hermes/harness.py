@@ -57,7 +57,6 @@ class Agent:
             "HOME": str(home),
             "HERMES_HOME": str(self.hermes_home),
             "HERMES_BIN": str(hermes_executable()),
-            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
             "LANG": "C.UTF-8",
             # Stray outbound HTTP lands on the scripted model, which refuses it.
             "HTTP_PROXY": model.origin,
