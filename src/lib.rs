@@ -11,6 +11,8 @@ pub mod home;
 pub mod hook;
 pub mod host;
 pub mod install;
+pub mod machine;
+pub mod packs;
 pub mod perception;
 pub mod secrets;
 pub mod shell;

@@ -1,0 +1,58 @@
+//! Indexes the packs in `hooks/rules/`, so that a hook parses only the specs and rules it needs.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+use serde_json::Value;
+
+type Index = BTreeMap<String, Vec<String>>;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=hooks/rules");
+    let mut paths: Vec<_> =
+        fs::read_dir("hooks/rules")?.flatten().map(|entry| entry.path()).collect();
+    // An editor's backup or a Finder's `._` file is no pack.
+    paths.retain(|path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.ends_with(".toml") && !name.starts_with('.')
+    });
+    paths.sort();
+    let (mut programs, mut rules, mut places) = (Index::new(), Index::new(), Index::new());
+    let mut code = String::from("pub static SOURCES: &[(&str, &str)] = &[\n");
+    for path in paths {
+        let text = fs::read_to_string(&path)?;
+        let pack: Value =
+            toml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
+        writeln!(code, "({:?}, {text:?}),", path.file_stem().unwrap_or_default())?;
+        let entries = |table| pack.get(table).and_then(Value::as_array).into_iter().flatten();
+        for program in entries("program") {
+            file_under(&mut programs, program.get("names"), &program.to_string());
+        }
+        for rule in entries("rule") {
+            let mut lean = rule.as_object().cloned().unwrap_or_default();
+            lean.retain(|key, _| key != "stops" && key != "passes");
+            file_under(&mut rules, rule.get("effects"), &Value::Object(lean).to_string());
+        }
+        for (name, patterns) in pack.get("places").and_then(Value::as_object).into_iter().flatten()
+        {
+            let patterns = patterns.as_array().into_iter().flatten().filter_map(Value::as_str);
+            places.entry(name.clone()).or_default().extend(patterns.map(str::to_ascii_lowercase));
+        }
+    }
+    code += "];\n";
+    for (name, index) in [("PROGRAMS", programs), ("RULES", rules), ("PLACES", places)] {
+        writeln!(code, "static {name}: Index = &[")?;
+        index.iter().try_for_each(|(key, values)| writeln!(code, "({key:?}, &{values:?}),"))?;
+        code += "];\n";
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("packs.rs"), code)?)
+}
+
+fn file_under(index: &mut Index, keys: Option<&Value>, json: &str) {
+    for key in keys.and_then(Value::as_str).unwrap_or_default().split_whitespace() {
+        index.entry(key.to_lowercase()).or_default().push(json.into());
+    }
+}

@@ -1,0 +1,14 @@
+//! Walks a bash script the way bash would run it, but along every path at once.
+
+mod builtins;
+mod control;
+mod expand;
+mod loops;
+mod parameters;
+mod printing;
+mod redirects;
+mod simple;
+mod state;
+
+pub(super) use simple::is_name;
+pub(super) use state::{Jump, State, States, Status};

@@ -1,0 +1,189 @@
+//! The state of one walk through a call: where it is, what it has found, and what it may still spend.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::mem;
+use std::rc::Rc;
+
+use super::effect::{Effect, ScriptFile, Site, Target, Verb};
+use super::flow::{Origins, Sink};
+use super::spec::{Program, Specs};
+use super::value::{KEYBOARD, Value};
+use crate::machine::Machine;
+use crate::shell::ast::{Script, Span};
+
+/// What any call may spend, in bytes of text handled. It grows with the call's own size.
+const BASE_BUDGET: usize = 100_000 * COMMAND_COST;
+const BUDGET_PER_BYTE: usize = COMMAND_COST / 2;
+pub(super) const COMMAND_COST: usize = 256;
+/// Commands within commands, counting functions, `eval`, scripts and wrappers.
+const MAX_DEPTH: usize = 128;
+
+/// Why a call could not be followed to its end.
+#[derive(Debug)]
+pub struct Limit(pub String);
+
+pub type Step<T = ()> = Result<T, Limit>;
+
+/// What the walk may ask about the world outside the call.
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub machine: &'a dyn Machine,
+    pub specs: Specs<'a>,
+    pub home: &'a str,
+    /// Whether an earlier call downloaded the file at this path.
+    pub was_downloaded: &'a dyn Fn(&str) -> bool,
+}
+
+/// What a command inherits from the commands around it.
+#[derive(Clone)]
+pub(super) struct Frame {
+    pub stdin: Rc<str>,
+    pub stdout: Sink,
+    pub site: Site,
+    pub command: Rc<[Value]>,
+    pub span: Span,
+    /// The code being walked is not the call's own text, so its spans mean nothing there.
+    pub borrowed: bool,
+    pub script: Option<Rc<ScriptFile>>,
+    /// A failure here is tested, so `set -e` does not act on it.
+    pub tested: bool,
+}
+
+pub struct Lowering<'a> {
+    pub(super) world: World<'a>,
+    pub(super) frame: Frame,
+    pub(super) effects: Vec<Effect>,
+    seen: HashSet<Effect>,
+    pub(super) origins: Origins,
+    /// The output so far of each substitution or pipe that is open.
+    pub(super) captures: Vec<Value>,
+    /// The content that the call gives to files, by site and path.
+    pub(super) written: HashMap<(Site, Value), Value>,
+    /// The links that the call makes.
+    pub(super) links: HashMap<String, Value>,
+    /// The folders that the call makes, and those above them.
+    pub(super) folders: HashSet<Value>,
+    /// The commands behind each `>(…)`.
+    pub(super) consumers: HashMap<Value, Rc<Script>>,
+    /// A digest of each script that was read from disk.
+    pub(super) scripts: BTreeMap<String, String>,
+    /// The functions and scripts that are being walked.
+    pub(super) running: Vec<String>,
+    /// Something takes what is typed later as code.
+    pub(super) reads_keyboard: bool,
+    /// The git branch that the call has switched to.
+    pub(super) checked_out: Option<Value>,
+    /// Numbers the temporary files and pipes.
+    pub(super) made_up: usize,
+    specs: HashMap<String, Vec<Rc<Program>>>,
+    budget: usize,
+    depth: usize,
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn new(world: World<'a>, site: Site) -> Self {
+        let frame = Frame {
+            stdin: KEYBOARD.to_string().into(),
+            stdout: Sink::Model,
+            site,
+            command: Rc::default(),
+            span: Span::default(),
+            borrowed: false,
+            script: None,
+            tested: false,
+        };
+        Self {
+            world,
+            frame,
+            effects: Vec::new(),
+            seen: HashSet::new(),
+            origins: Origins::default(),
+            captures: Vec::new(),
+            written: HashMap::new(),
+            links: HashMap::new(),
+            folders: HashSet::new(),
+            consumers: HashMap::new(),
+            scripts: BTreeMap::new(),
+            running: Vec::new(),
+            reads_keyboard: false,
+            checked_out: None,
+            made_up: 0,
+            specs: HashMap::new(),
+            budget: BASE_BUDGET,
+            depth: 0,
+        }
+    }
+
+    pub(super) fn emit(&mut self, verb: Verb, target: Target) {
+        self.emit_towards(verb, target, None);
+    }
+
+    pub(super) fn emit_towards(&mut self, verb: Verb, target: Target, peer: Option<&str>) {
+        let Frame { site, command, span, script, .. } = self.frame.clone();
+        let effect =
+            Effect { verb, target, peer: peer.map(Into::into), site, command, span, script };
+        // A command is walked once for each way of getting there, and mostly does the same.
+        if self.seen.insert(effect.clone()) {
+            self.effects.push(effect);
+        }
+    }
+
+    /// Reports something that has a name and no file, such as `destroy-database`.
+    pub(super) fn report(&mut self, name: &str, subject: impl Into<String>) {
+        self.emit(Verb::named(name), Target::Text(subject.into()));
+    }
+
+    /// Walks `body` in a frame that `change` has altered.
+    pub(super) fn within<T>(
+        &mut self,
+        change: impl FnOnce(&mut Frame),
+        body: impl FnOnce(&mut Self) -> Step<T>,
+    ) -> Step<T> {
+        if self.depth >= 2 * MAX_DEPTH {
+            return Err(Limit(format!(
+                "its commands run one another more than {MAX_DEPTH} levels deep"
+            )));
+        }
+        let mut frame = self.frame.clone();
+        change(&mut frame);
+        let outer = mem::replace(&mut self.frame, frame);
+        self.depth += 1;
+        let outcome = body(self);
+        self.depth -= 1;
+        self.frame = outer;
+        outcome
+    }
+
+    pub(super) fn allow_for(&mut self, source: &str) {
+        self.budget += source.len() * BUDGET_PER_BYTE;
+    }
+
+    pub(super) fn spend(&mut self, cost: usize) -> Step {
+        let spent = || Limit("it expands to more than 100,000 commands, or to as much text".into());
+        self.budget = self.budget.checked_sub(cost).ok_or_else(spent)?;
+        Ok(())
+    }
+
+    /// Walks `body` on half of what is left, so that the rest of the call is judged whatever it costs.
+    /// Reaching a limit is reported as an effect.
+    pub(super) fn contained<T>(&mut self, body: impl FnOnce(&mut Self) -> Step<T>) -> Option<T> {
+        let kept = self.budget / 2;
+        self.budget -= kept;
+        let outcome = body(self);
+        self.budget += kept;
+        outcome.map_err(|Limit(limit)| self.report("past-limit", limit)).ok()
+    }
+
+    pub(super) fn specs_of(&mut self, name: &str) -> Step<Vec<Rc<Program>>> {
+        if let Some(specs) = self.specs.get(name) {
+            return Ok(specs.clone());
+        }
+        let specs = self
+            .world
+            .specs
+            .of(name)
+            .map_err(|error| Limit(format!("a built-in spec is broken: {error}")))?;
+        self.specs.insert(name.into(), specs.clone());
+        Ok(specs)
+    }
+}

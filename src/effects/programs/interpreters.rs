@@ -1,0 +1,147 @@
+//! Shells and interpreters: where their code comes from.
+
+use super::{Call, owned};
+use crate::effects::arguments::{Arguments, Syntax};
+use crate::effects::code::Language;
+use crate::effects::effect::Verb;
+use crate::effects::lowering::{Lowering, Step};
+use crate::effects::scripts::Reader;
+use crate::effects::spec::Prints;
+use crate::effects::value::{Marked, Value};
+
+impl Lowering<'_> {
+    pub(super) fn shell_program(&mut self, call: Call) -> Step {
+        // `+o name` and `+x` are options too.
+        let words: Vec<Value> = call
+            .words
+            .iter()
+            .map(|word| {
+                word.strip_prefix('+').map_or_else(|| word.clone(), |rest| format!("-{rest}"))
+            })
+            .collect();
+        let parsed = Arguments::parse(&words, call.syntax().options_first());
+        let first = parsed
+            .operands
+            .iter()
+            .find(|operand| operand.text != "-")
+            .map_or(words.len(), |operand| operand.index);
+        let operands = call.words.get(first..).unwrap_or_default();
+        if parsed.has("--version --help") || call.words.first().is_some_and(|word| word == "-n") {
+            return Ok(());
+        }
+        for startup in
+            parsed.values("--rcfile --init-file").into_iter().chain(call.state.value("BASH_ENV"))
+        {
+            self.run_file(startup, Reader::Shell, &[], call.state.child())?;
+        }
+        let state = call.state.clone();
+        match operands {
+            [code, positional @ ..] if parsed.has("-c --command") => {
+                self.shell(code, positional, &state)
+            }
+            [path, arguments @ ..] if !parsed.has("-s") => {
+                self.run_file(path, Reader::Shell, arguments, state).map(drop)
+            }
+            arguments => self.run_file("-", Reader::Shell, arguments, state).map(drop),
+        }
+    }
+
+    pub(super) fn interpreter(&mut self, call: Call) -> Step {
+        let language = Language::of_program(call.name);
+        let inline = match language {
+            Some(Language::Python) => "-c",
+            Some(Language::JavaScript) => "-e --eval -p --print -pe",
+            Some(Language::Perl) => "-e -E",
+            None if call.name.starts_with("php") => "-r",
+            Some(Language::Ruby) | None => "-e",
+        };
+        // Python's own options end at `-c` or `-m`.
+        let ends = |word: &Value| {
+            language == Some(Language::Python)
+                && !word.starts_with("--")
+                && word.starts_with('-')
+                && word.ends_with(['c', 'm'])
+        };
+        let (own, passed) = call.words.split_at(
+            call.words
+                .iter()
+                .position(ends)
+                .map_or(call.words.len(), |at| call.words.len().min(at + 2)),
+        );
+        let parsed = Arguments::parse(
+            own,
+            Syntax { valued: [call.spec.valued.as_str(), inline], ..call.syntax() }.options_first(),
+        );
+        let mut operands = [owned(&parsed.texts()).as_slice(), passed].concat();
+        if let Some(module) = parsed.value("-m").filter(|_| language == Some(Language::Python)) {
+            return self.program(&[vec![module.to_owned()], operands].concat(), call.state);
+        }
+        let mut code = parsed.values(inline).join("\n");
+        if matches!(call.name, "deno" | "bun")
+            && let Some(subcommand) = operands.first().cloned()
+        {
+            match subcommand.as_str() {
+                "run" => drop(operands.remove(0)),
+                "eval" if operands.len() > 1 => {
+                    code = operands.drain(..2).collect::<Vec<_>>().pop().unwrap_or_default()
+                }
+                _ => {}
+            }
+            operands.retain(|word| !word.starts_with('-') || word == "-");
+        }
+        if code.is_empty() {
+            if !parsed.has("--version -V --help --check") {
+                self.interpret_file(call, language, &operands)?;
+            }
+        } else {
+            if matches!(language, Some(Language::Perl | Language::Ruby)) {
+                self.line_loop(call, &parsed, &operands)?;
+            }
+            self.interpret(
+                language,
+                &code,
+                &[vec![inline.to_owned()], operands].concat(),
+                call.state,
+            )?;
+        }
+        self.forms(call)
+    }
+
+    fn interpret_file(
+        &mut self,
+        call: Call,
+        language: Option<Language>,
+        operands: &[Value],
+    ) -> Step {
+        let reader = language.map_or(Reader::Opaque, Reader::Interpreter);
+        let (path, arguments) =
+            operands.split_first().map_or(("-", &[][..]), |(path, rest)| (path.as_str(), rest));
+        if path.starts_with("http://") || path.starts_with("https://") {
+            let fetched = self.request(Verb::Request, path)?;
+            self.check_code(&fetched);
+            return Ok(());
+        }
+        self.run_file(path, reader, arguments, call.state.clone())?;
+        // `python manage.py flush` and `php artisan db:wipe` are known by the script's name.
+        if !self.by_specs(&[path.file_name().into()], arguments, call.state)? {
+            self.mention(arguments, call.cwd())?;
+        }
+        Ok(())
+    }
+
+    /// With `-n`, `-p` or `-i`, Perl and Ruby work through their files as `sed` does.
+    fn line_loop(&mut self, call: Call, parsed: &Arguments, files: &[Value]) -> Step {
+        if parsed.has("-i") {
+            return files
+                .iter()
+                .try_for_each(|path| self.touch(Verb::Edit, call.cwd(), path, false));
+        }
+        if parsed.has("-n -p") {
+            let files: Vec<&str> = files.iter().map(String::as_str).collect();
+            let input = self.input(call.cwd(), &files)?;
+            let output = self.output_of(Prints::Rewrite, Some(input))?;
+            self.print(&output)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,309 @@
+//! Text and files that are run as code.
+
+use std::rc::Rc;
+
+use super::bash::{Jump, State, States, Status};
+use super::code::Language;
+use super::effect::{Location, ScriptFile, Site, Target, Verb};
+use super::files::Links;
+use super::flow::Origin;
+use super::lowering::{Frame, Limit, Lowering, Step};
+use super::paths;
+use super::value::{KEYBOARD, Marked, Value, is_unknown, unmarked};
+use crate::machine::Kind;
+use crate::secrets::is_secret_name;
+use crate::store::digest;
+use crate::{shell, text};
+
+/// The longest script that is read from disk.
+const MAX_SCRIPT_BYTES: u64 = 2 << 20;
+/// A longer file in another language is an installed program, and is not read.
+const MAX_PROGRAM_BYTES: u64 = 256 << 10;
+/// Enough of a file to tell a script from a binary.
+const HEAD_BYTES: u64 = 256;
+
+const INSTALLED: [&str; 2] = ["/node_modules/", "/site-packages/"];
+/// What lies here belongs to the system, and is judged by its name.
+const SYSTEM_PROGRAMS: [&str; 7] =
+    ["/bin/", "/sbin/", "/usr/", "/opt/homebrew/", "/nix/", "/snap/", "/System/"];
+
+/// What reads a script file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reader {
+    /// The current shell.
+    Source,
+    Shell,
+    Interpreter(Language),
+    /// Whatever its first line names.
+    Kernel,
+    /// A language that is not followed.
+    Opaque,
+}
+
+impl Lowering<'_> {
+    /// Walks `code` in the shell that has `state`.
+    pub(super) fn evaluate(&mut self, code: &str, state: State) -> Step<States> {
+        self.spend(code.len())?;
+        self.check_code(code);
+        self.within(|frame| frame.borrowed = true, |this| this.parse_and_walk(code, vec![state]))
+    }
+
+    pub(super) fn parse_and_walk(&mut self, code: &str, states: States) -> Step<States> {
+        let parsed = shell::parse(code).or_else(|error| match code.contains("\r\n") {
+            true => shell::parse(&code.replace("\r\n", " \n")).map_err(|_| error),
+            false => Err(error),
+        });
+        match parsed {
+            Ok(script) => self.script(&script, states),
+            Err(error) if error.past_limit => Err(Limit(error.message)),
+            Err(error) => {
+                let (line, column) = text::position(code, error.offset);
+                if !self.frame.borrowed {
+                    self.frame.span = shell::ast::Span {
+                        start: error.offset,
+                        end: code.ceil_char_boundary(error.offset + 20),
+                    };
+                }
+                self.report("unparsable", format!("line {line}, column {column}: {error}"));
+                Ok(states)
+            }
+        }
+    }
+
+    /// Walks `code` in a new shell, whose `$0`, `$1` and so on are `positional`.
+    pub(super) fn shell(&mut self, code: &str, positional: &[Value], state: &State) -> Step {
+        let mut child = state.child();
+        if !positional.is_empty() {
+            child.positional = Rc::new(positional.to_vec());
+        }
+        self.subshell(&child, |this, state| this.evaluate(code, state))
+    }
+
+    /// Takes the rest of stdin for the caller to treat as code.
+    pub(super) fn take_stdin(&mut self) -> Rc<str> {
+        self.reads_keyboard |= self.frame.stdin.contains(KEYBOARD);
+        std::mem::replace(&mut self.frame.stdin, "".into())
+    }
+
+    /// Reports downloaded text anywhere in `code`: even in a quoted place, it can break out.
+    pub(super) fn check_code(&mut self, code: &str) {
+        for origin in self.origins.of(code) {
+            if let Origin::Fetched(url) = origin {
+                self.emit(Verb::named("run-fetched"), Target::Url(url));
+            }
+        }
+    }
+
+    /// Unknown `text` stands where a command or statement begins, so it is itself the code.
+    pub(super) fn run_unknown(
+        &mut self,
+        text: &str,
+        reader: Reader,
+        arguments: &[Value],
+        state: &State,
+    ) -> Step {
+        self.check_code(text);
+        let origins = self.origins.of(text);
+        if origins.contains(&Origin::Rewritten) {
+            self.report("run-fetched", "decoded or generated text");
+            return Ok(());
+        }
+        for origin in origins {
+            if let Origin::Content(Target::Path(location)) = origin {
+                self.run_location(location, reader, arguments, state.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `code` in a language other than the shell's.
+    pub(super) fn interpret(
+        &mut self,
+        language: Option<Language>,
+        code: &str,
+        arguments: &[Value],
+        state: &State,
+    ) -> Step {
+        self.spend(code.len())?;
+        self.check_code(code);
+        let reader = language.map_or(Reader::Opaque, Reader::Interpreter);
+        for line in code.lines().filter(|line| !line.is_empty() && line.chars().all(is_unknown)) {
+            self.run_unknown(line, reader, arguments.get(1..).unwrap_or_default(), state)?;
+        }
+        match language {
+            Some(language) if !code.trim().chars().all(is_unknown) => self.within(
+                |frame| frame.borrowed = true,
+                |this| this.code(language, code, arguments, &state.child()),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn source(&mut self, arguments: &[Value], state: State) -> Step<States> {
+        let Some((path, arguments)) = arguments.split_first() else { return Ok(vec![state]) };
+        let mut ended = self.run_file(path, Reader::Source, arguments, state.clone())?;
+        // A secret that is known from here on must still be noticed when it is printed.
+        let holds_secrets = path.file_name().contains(".env");
+        for after in &mut ended {
+            let changed = after
+                .variables
+                .iter()
+                .filter(|(name, value)| state.variables.get(*name) != Some(value));
+            let secret: Vec<String> = changed
+                .map(|(name, _)| name.clone())
+                .filter(|name| holds_secrets || is_secret_name(name))
+                .collect();
+            secret.iter().for_each(|name| after.restore(name, None));
+            after.positional = state.positional.clone();
+            after.jump.take_if(|jump| *jump == Jump::Return);
+            after.status = Status::Either;
+        }
+        Ok(ended)
+    }
+
+    /// Runs the script at `path`. Only [`Reader::Source`] can change the state.
+    pub(super) fn run_file(
+        &mut self,
+        path: &str,
+        reader: Reader,
+        arguments: &[Value],
+        state: State,
+    ) -> Step<States> {
+        if matches!(path, "-" | "/dev/stdin" | "/dev/fd/0") {
+            let code = self.take_stdin();
+            return self.run_text(&code, path, reader, arguments, state);
+        }
+        let location = self.locate(&state.cwd, path, Links::Follow);
+        if location.site == Site::Local && location.path.has_wildcard() {
+            for path in paths::matching(self.world.machine, &location.path) {
+                self.run_file(&path, reader, arguments, state.clone())?;
+            }
+        }
+        self.run_location(location, reader, arguments, state)
+    }
+
+    fn run_location(
+        &mut self,
+        location: Location,
+        reader: Reader,
+        arguments: &[Value],
+        state: State,
+    ) -> Step<States> {
+        let unchanged = vec![state.clone()];
+        let name = location.path.clone();
+        self.emit(Verb::Execute, Target::Path(location.clone()));
+        let key = (location.site.clone(), name.clone());
+        if let Some(code) = self.written.remove(&key) {
+            // While it runs, a mark for the file's own earlier content must lead to the disk.
+            let ended = self.unless_recursing(&name, |this| {
+                this.run_text(&code, &name, reader, arguments, state)
+            });
+            self.written.entry(key).or_insert(code);
+            return Ok(ended?.unwrap_or(unchanged));
+        }
+        if location.local_path().is_none() {
+            return Ok(unchanged);
+        }
+        if (self.world.was_downloaded)(&name) {
+            self.emit(Verb::named("run-fetched"), Target::Path(location));
+        }
+        let Some((code, reader)) = self.read_script(&name, reader) else { return Ok(unchanged) };
+        self.scripts.insert(name.clone(), digest(&code));
+        let shell = matches!(reader, Reader::Source | Reader::Shell);
+        let script =
+            Rc::new(ScriptFile { path: name.clone(), shell, arguments: arguments.to_vec() });
+        let ended = self.within(
+            |frame: &mut Frame| frame.script = Some(script),
+            |this| {
+                Ok(this.contained(|this| {
+                    this.unless_recursing(&name, |this| {
+                        this.run_text(&code, &name, reader, arguments, state)
+                    })
+                }))
+            },
+        )?;
+        Ok(ended.flatten().unwrap_or(unchanged))
+    }
+
+    /// The text of a script on disk and what reads it, unless there is nothing to follow.
+    fn read_script(&mut self, path: &str, reader: Reader) -> Option<(Value, Reader)> {
+        let machine = self.world.machine;
+        let of_the_system = reader == Reader::Kernel
+            && SYSTEM_PROGRAMS.iter().any(|folder| path.starts_with(folder));
+        if reader == Reader::Opaque
+            || of_the_system
+            || path == "/dev/null"
+            || machine.entry(path)?.kind == Kind::Folder
+        {
+            return None;
+        }
+        let read = || {
+            let head = machine.read(path, HEAD_BYTES)?;
+            let reader = if reader == Reader::Kernel {
+                reader_of(&String::from_utf8_lossy(&head))
+            } else {
+                reader
+            };
+            let is_shell = matches!(reader, Reader::Source | Reader::Shell);
+            if reader == Reader::Opaque
+                || !is_shell && INSTALLED.iter().any(|folder| path.contains(folder))
+            {
+                return Ok(None);
+            }
+            let most = if is_shell { MAX_SCRIPT_BYTES } else { MAX_PROGRAM_BYTES };
+            let bytes = machine.read(path, most + 1)?;
+            if bytes.len() as u64 > most {
+                anyhow::ensure!(!is_shell, "it is larger than {} MiB", MAX_SCRIPT_BYTES >> 20);
+                return Ok(None);
+            }
+            let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+            Ok(Some((unmarked(text.trim_start_matches('\u{feff}')).into_owned(), reader)))
+        };
+        read()
+            .map_err(|error: anyhow::Error| {
+                self.report("unreadable-script", format!("{path}: {error}"))
+            })
+            .ok()?
+    }
+
+    fn run_text(
+        &mut self,
+        code: &str,
+        name: &str,
+        reader: Reader,
+        arguments: &[Value],
+        mut state: State,
+    ) -> Step<States> {
+        let positional = [&[name.to_owned()], arguments].concat();
+        match if reader == Reader::Kernel { reader_of(code) } else { reader } {
+            Reader::Source => {
+                if !arguments.is_empty() {
+                    state.positional = Rc::new(positional);
+                }
+                return self.evaluate(code, state);
+            }
+            Reader::Shell | Reader::Kernel => self.shell(code, &positional, &state)?,
+            Reader::Interpreter(language) => {
+                self.interpret(Some(language), code, &positional, &state)?
+            }
+            Reader::Opaque => self.interpret(None, code, &positional, &state)?,
+        }
+        Ok(vec![state])
+    }
+}
+
+/// What runs a file that starts with `head`. Without a `#!` line, the shell does.
+fn reader_of(head: &str) -> Reader {
+    let first = head.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
+    let Some(line) = first.strip_prefix("#!") else {
+        return if first.contains('\0') { Reader::Opaque } else { Reader::Shell };
+    };
+    let mut names = line
+        .split_whitespace()
+        .map(Marked::file_name)
+        .filter(|word| *word != "env" && !word.starts_with('-'));
+    match names.next().unwrap_or("sh") {
+        "sh" | "bash" | "dash" | "zsh" | "ksh" | "ash" => Reader::Shell,
+        name => Language::of_program(name).map_or(Reader::Opaque, Reader::Interpreter),
+    }
+}
