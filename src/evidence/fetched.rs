@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::home::Home;
 use crate::store::{self, Record, Shelf};
+use crate::validate::Session;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
@@ -25,7 +26,8 @@ impl Record for Fetched {
 
 impl Fetched {
     pub fn load(home: &Home, session: &str) -> Result<Self> {
-        Ok(Shelf::new(folder(home)).get(session)?.unwrap_or_default())
+        let fetched = Shelf::new(folder(home)).get(&owner(home, session));
+        Ok(fetched.context("the record of fetched URLs must be deleted")?.unwrap_or_default())
     }
 
     /// Adds these pages to the session's.
@@ -33,7 +35,7 @@ impl Fetched {
         if self.pages.is_empty() {
             return Ok(());
         }
-        let shelf = Shelf::<Self>::new(folder(home));
+        let (shelf, session) = (Shelf::<Self>::new(folder(home)), &owner(home, session));
         if !shelf.path(session).exists() {
             shelf.prune(KEPT_FOR);
         }
@@ -57,6 +59,12 @@ impl<S: AsRef<str>> FromIterator<S> for Fetched {
 
 pub fn folder(home: &Home) -> PathBuf {
     home.state().join("fetched")
+}
+
+/// A session shares one record with its subagents, and keeps it when compression renames it.
+fn owner(home: &Home, session: &str) -> String {
+    let session = Session::new(home, session).original();
+    session.root().unwrap_or(session).id
 }
 
 /// The same for every spelling of one page: the scheme, `www.`, a last slash, the fragment and

@@ -24,7 +24,7 @@ pub fn objections(
         objections.extend(settings.required_fields.iter().filter(is_missing).map(lack));
         objections.extend(wrong_verdict(section, verdicts, settings));
     }
-    if let Some(verdict) = saying(verdicts, &settings.verdicts_needing_run)
+    if let Some(verdict) = saying(verdicts, &settings.verdicts_to_justify())
         && let Some(why) = missing_run(section, judge)
     {
         let message = format!("needs a successful run of the candidate, and {why}");

@@ -88,6 +88,16 @@ impl Settings {
         Ok(())
     }
 
+    /// The verdicts that need a run, in all the spellings that `verdicts` gives them.
+    pub(super) fn verdicts_to_justify(&self) -> Vec<Name> {
+        let needs_run = |verdict: &&Name| {
+            let mut named = self.verdicts_needing_run.iter().flat_map(Name::spellings);
+            named
+                .any(|name| verdict.spellings().any(|spelling| spelling.eq_ignore_ascii_case(name)))
+        };
+        self.verdicts.iter().filter(needs_run).chain(&self.verdicts_needing_run).cloned().collect()
+    }
+
     pub(super) fn heading_pattern(&self) -> Result<Regex> {
         Regex::new(&self.heading).context("`evidence.heading` is not a regular expression")
     }

@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod command;
+mod form;
+mod gate;
 mod property;
 mod samples;
 #[path = "../support/mod.rs"]
@@ -9,7 +11,7 @@ mod support;
 
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use support::Sandbox;
 
 fn sample(name: &str) -> String {
@@ -36,7 +38,12 @@ fn reasons(outcome: &Value) -> Vec<&str> {
         .collect()
 }
 
+/// Tells `validate` that a search in the session `s1` returned these URLs.
 fn search(sandbox: &Sandbox, urls: &[&str]) {
-    let home = herma::home::Home { user: sandbox.home.clone(), hermes: sandbox.hermes.clone() };
-    herma::evidence::Fetched::from_iter(urls).save(&home, "s1").unwrap();
+    let results: Vec<_> = urls.iter().map(|url| json!({"title": "t", "url": url})).collect();
+    let call = sandbox.before("web_search", json!({"query": "q"}));
+    sandbox.send(
+        "validate",
+        &support::after(&call, "ok", json!({"success": true, "data": {"web": results}})),
+    );
 }

@@ -25,7 +25,7 @@ pub fn after(event: &Event, home: &Home) -> Result<()> {
     if urls.is_empty() {
         return Ok(());
     }
-    Fetched::from_iter(urls).save(home, &Tasks::new(home).session(&event.ids))
+    Fetched::from_iter(urls).save(home, &session(event, home))
 }
 
 /// Why the final answer `text` must not go out, if it must not.
@@ -37,6 +37,10 @@ pub fn answer(
 ) -> Result<Option<String>> {
     let reasons = objections(text, event, home, settings)?;
     Ok(reasons.map(|reasons| format!("The evidence does not back this answer.\n{reasons}{ADVICE}")))
+}
+
+fn session(event: &Event, home: &Home) -> String {
+    event.former_session().map_or_else(|| Tasks::new(home).session(&event.ids), str::to_owned)
 }
 
 /// The reasons to withhold any part of `report`, one on each line.
@@ -51,7 +55,7 @@ fn objections(
         "the report is larger than the limit of {MAX_BYTES} bytes"
     );
     let report = text::decode(report.into())?;
-    let fetched = Fetched::load(home, &Tasks::new(home).session(&event.ids))?;
+    let fetched = Fetched::load(home, &session(event, home))?;
     let evidence = Evidence::load(
         &settings.facts_path(home),
         settings.existing_runs(home).as_deref(),
