@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Sandbox, after, reason};
+use crate::support::{Sandbox, after};
 use crate::{judge, reasons, sample, search};
 
 const GOOD: &str = "### REC 1: Caddy\nVerdict: trial\nEdge uses 119.1 MB [F001].\n";

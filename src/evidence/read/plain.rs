@@ -68,12 +68,18 @@ impl Plain {
     fn fold(&mut self, c: char, rest: &str, origin: Origin) {
         let after_digit = self.text.ends_with(|c: char| c.is_ascii_digit());
         let next = rest.chars().next().map(narrow);
+        let is_adjacent = self
+            .origins
+            .last()
+            .is_some_and(|last| last.offset + usize::from(last.width) == origin.offset);
         if self.in_url && (c == '`' || !(c.is_ascii_graphic() || c.is_alphanumeric())) {
             self.in_url = false;
             self.put(' ', origin);
         }
         match c {
-            '*' if after_digit && next.is_some_and(|c| c.is_ascii_digit()) => self.put('×', origin),
+            '*' if after_digit && is_adjacent && next.is_some_and(|c| c.is_ascii_digit()) => {
+                self.put('×', origin)
+            }
             '*' | '`' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {}
             '\\' if next.is_some_and(|c| c.is_ascii_punctuation()) => {}
             '_' if !self.in_url
