@@ -1,22 +1,54 @@
 //! Where `validate` applies the check: before a write, after a fetch, and on a final answer.
 
+mod edit;
+mod writes;
+
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Evidence, Fetched, MAX_BYTES, Settings, check};
+use crate::effects::Observer;
 use crate::home::Home;
 use crate::hook::Event;
 use crate::host::web;
+use crate::machine::ThisMachine;
 use crate::store::Tasks;
 use crate::text;
 
 /// A model mends a short list, and is told the rest when it tries again.
 const MAX_REASONS: usize = 30;
 
+const LONGEST_PATH: usize = 300;
+
+const UNKNOWABLE: &str = "and the resulting text cannot be checked against the evidence beforehand. \
+                          Write the whole report with the file tool, or patch it with text that \
+                          matches exactly once. Drafts in other folders are not checked.";
 const ADVICE: &str = "Mend or remove each claim: put the id of its fact or run beside each number, \
                       as in [F001] or [run:ID], copy the number and its unit from there, and work \
                       nothing out yourself.";
+
+/// Why the event's tool call must not run, if it would leave a report that the evidence does not
+/// back, or one whose text cannot be known beforehand.
+pub fn before(event: &Event, home: &Home, settings: &Settings) -> Result<Option<String>> {
+    if settings.reports.is_empty() {
+        return Ok(None);
+    }
+    let machine = ThisMachine::default();
+    let observer = Observer::new("validate", event, home, &machine)?;
+    for (path, report) in writes::to_reports(&observer, &settings.report_paths(home))? {
+        let path = text::one_line(&path, LONGEST_PATH);
+        let Some(report) = report else {
+            return Ok(Some(format!("This call may write the report {path}, {UNKNOWABLE}")));
+        };
+        if let Some(reasons) = objections(&report, event, home, settings)? {
+            return Ok(Some(format!(
+                "The evidence does not back the report {path}, so it was not written.\n{reasons}{ADVICE}"
+            )));
+        }
+    }
+    Ok(None)
+}
 
 /// Remembers the URLs that a finished call fetched. It takes no settings, because
 /// `herma evidence --session` needs the record even where there is no config.

@@ -1,0 +1,149 @@
+//! The text that a file tool would leave in a file, where that is certain.
+
+use serde_json::Value;
+
+use crate::hook::ToolCall;
+use crate::host::patch::{self, Header};
+
+/// What a call does to the file at `path`, which is as the call spells it.
+#[derive(Debug)]
+pub struct Edit<'a> {
+    pub path: &'a str,
+    steps: Vec<Step>,
+}
+
+#[derive(Debug)]
+enum Step {
+    Set(String),
+    Append(String),
+    Replace { old: String, new: String, everywhere: bool },
+}
+
+impl Edit<'_> {
+    pub fn needs_old_text(&self) -> bool {
+        !matches!(self.steps.first(), Some(Step::Set(_)))
+    }
+
+    /// `None` unless every replacement matches exactly: Hermes would go on to guess at a place.
+    pub fn apply(&self, text: String) -> Option<String> {
+        self.steps.iter().try_fold(text, |text, step| match step {
+            Step::Set(new) => Some(new.clone()),
+            Step::Append(new) => Some(format!("{}\n{new}\n", text.trim_end_matches('\n'))),
+            Step::Replace { old, new, everywhere } => {
+                let old = old.replace("\r\n", "\n");
+                let matches = text.matches(&old).count();
+                let is_exact = !old.is_empty() && (matches == 1 || (*everywhere && matches > 1));
+                // Beside a real tab, Hermes takes `\t` for another one.
+                let is_literal = !(old.contains('\t') && new.contains("\\t"));
+                (is_exact && is_literal).then(|| text.replace(&old, new))
+            }
+        })
+    }
+}
+
+/// `None` for a call that is no file tool's, or whose result depends on more than its own text.
+pub fn of(call: &ToolCall) -> Option<Vec<Edit<'_>>> {
+    let text = |name| call.input.get(name).and_then(Value::as_str);
+    let step = match (call.name.as_str(), text("mode").unwrap_or("replace")) {
+        ("write_file", _) => Step::Set(text("content")?.into()),
+        ("patch", "replace") => Step::Replace {
+            old: text("old_string")?.into(),
+            new: text("new_string")?.into(),
+            everywhere: call
+                .input
+                .get("replace_all")
+                .is_some_and(|all| all == true || all == "true"),
+        },
+        ("patch", "patch") => return v4a(text("patch")?),
+        _ => return None,
+    };
+    Some(vec![Edit { path: text("path")?, steps: vec![step] }])
+}
+
+fn v4a(patch: &str) -> Option<Vec<Edit<'_>>> {
+    let has = |line: &str, marker: &str| {
+        ["*** ", "***"].iter().any(|stars| line.contains(&format!("{stars}{marker}")))
+    };
+    let is_begin = |line: &&str| has(line, "Begin Patch");
+    let lines: Vec<_> =
+        patch.split('\n').take_while(|line| is_begin(line) || !has(line, "End Patch")).collect();
+    let lines = lines.rsplit(is_begin).next()?;
+
+    let mut edits = Vec::new();
+    for file in lines.chunk_by(|_, next| patch::header(next).is_none()) {
+        let (first, body) = file.split_first()?;
+        match patch::header(first) {
+            Some(Header::Add(path)) => {
+                let added: Vec<_> = body.iter().filter_map(|line| line.strip_prefix('+')).collect();
+                edits.push(Edit { path, steps: vec![Step::Set(added.join("\n"))] });
+            }
+            Some(Header::Update(path)) => {
+                let hunks = body.chunk_by(|_, next| !next.starts_with("@@"));
+                edits.push(Edit { path, steps: hunks.filter_map(hunk).collect() });
+            }
+            Some(Header::Move { .. }) => return None,
+            Some(Header::Delete(_)) | None => {}
+        }
+    }
+    Some(edits)
+}
+
+/// `None` for a hunk that changes nothing.
+fn hunk(lines: &[&str]) -> Option<Step> {
+    let (mut old, mut new, mut has_hint) = (Vec::new(), Vec::new(), false);
+    for line in lines.iter().filter(|line| !line.is_empty() && !line.starts_with('\\')) {
+        match line.split_at_checked(1) {
+            _ if line.starts_with("@@") => has_hint = line[2..].contains("@@"),
+            Some(("+", added)) => new.push(added),
+            Some(("-", removed)) => old.push(removed),
+            _ => {
+                let context = line.strip_prefix(' ').unwrap_or(line);
+                old.push(context);
+                new.push(context);
+            }
+        }
+    }
+    if old == new {
+        return None;
+    }
+    let is_appended = old.is_empty() && !has_hint;
+    let (old, new) = (old.join("\n"), new.join("\n"));
+    Some(if is_appended {
+        Step::Append(new)
+    } else {
+        Step::Replace { old, new, everywhere: false }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn patched(input: Value) -> Option<String> {
+        of(&ToolCall { name: "patch".into(), input })?.first()?.apply("a\nb\nb\n".into())
+    }
+
+    #[test]
+    fn a_replacement_must_match_exactly_once() {
+        let replace = |old, all| {
+            patched(json!({"path": "r", "old_string": old, "new_string": "c", "replace_all": all}))
+        };
+        assert_eq!(replace("a", false).unwrap(), "c\nb\nb\n");
+        assert_eq!(replace("b", true).unwrap(), "a\nc\nc\n");
+        assert_eq!(
+            [replace("b", false), replace(" a", false), replace("", true)],
+            [None, None, None]
+        );
+    }
+
+    #[test]
+    fn hunks_apply_as_in_hermes() {
+        let v4a = |patch| patched(json!({"mode": "patch", "patch": patch}));
+        assert_eq!(v4a("*** Update File: r\n@@\n a\n-b\n+c\n@@\n+d").unwrap(), "a\nc\nb\nd\n");
+        assert_eq!(v4a("*** Begin Patch\n*** Add File: r\n+x\ny\n*** End Patch\n+z").unwrap(), "x");
+        assert_eq!(v4a("*** Update File: r\n@@ a @@\n+d"), None);
+        assert_eq!(v4a("*** Add File: r\n+x\n*** Move File: d -> r"), None);
+    }
+}
