@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -74,15 +74,12 @@ pub fn run(Args { action, id, json }: Args, home: &Home) -> Result<ExitCode> {
 }
 
 fn find(home: &Home, id: Option<String>) -> Result<Session<'_>> {
-    let Some(id) = id else {
-        let latest = Session::all(home).into_iter().next();
-        return Ok(latest
-            .context("no readable session is recorded; a block gives its session's id")?
-            .0);
-    };
-    let session = Session::new(home, &id);
-    ensure!(session.exists(), "no session `{id}` is recorded; `herma session list` shows them");
-    Ok(session.original())
+    let mut listed = Session::all(home).into_iter().map(|(session, _)| session);
+    let Some(id) = id else { return listed.next().context("no session is recorded yet") };
+    let named = Some(Session::new(home, &id)).filter(Session::exists).map(Session::original);
+    named
+        .or_else(|| listed.find(|session| session.id == id))
+        .with_context(|| format!("no session `{id}` is recorded; `herma session list` shows them"))
 }
 
 fn list(home: &Home, json: bool) -> Result<()> {

@@ -98,17 +98,13 @@ impl Event {
 }
 
 impl ToolCall {
-    pub fn makes_inner_calls(&self) -> bool {
-        self.name == "execute_code"
+    /// Whether the call may type into a program that is running, which may be a shell.
+    pub fn reaches_a_process(&self) -> bool {
+        matches!(self.name.as_str(), "process" | "process_manage")
     }
 
     pub fn runs_a_command(&self) -> bool {
         self.name == SHELL
-    }
-
-    /// Such a call reports success as soon as its command has started.
-    pub fn runs_in_background(&self) -> bool {
-        self.input.get("background").is_some_and(coerce::is_true)
     }
 
     pub fn viewed_skill<'a>(&'a self, outcome: &'a Outcome) -> Option<ViewedSkill<'a>> {
@@ -130,7 +126,8 @@ impl Outcome {
 
     /// Some tools report a failure in their result alone, under the status `ok`.
     pub fn admits_failure(&self) -> bool {
-        let failed = |item: &Value| item.get("error").is_some_and(coerce::is_true);
+        let failed =
+            |item: &Value| item.get("error").is_some_and(|error| !error.is_null() && error != "");
         let items = self.result.get("results").and_then(Value::as_array);
         self.result.get("success").is_some_and(|success| success == false)
             || items.is_some_and(|items| !items.is_empty() && items.iter().all(failed))

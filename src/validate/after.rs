@@ -1,13 +1,18 @@
 //! Recording what has happened. None of these events takes an answer.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::budget::Turn;
 use super::config::Workflow;
 use super::skills::{self, Skills};
+use super::state::Ledger;
 use super::steps::{self, Activity, Ending, Lesson};
 use super::visit::{Visit, report};
+use crate::effects::{Action, paths};
 use crate::hook::{Outcome, Status, ToolCall};
+use crate::host::tools;
 
 pub fn tool(visit: &Visit, call: &ToolCall) -> Result<()> {
     let outcome = visit.event.outcome();
@@ -21,13 +26,25 @@ pub fn tool(visit: &Visit, call: &ToolCall) -> Result<()> {
         report(visit.session.update_skills(|skills| skills.add(skill.name, declaration)));
     }
     let workflows = visit.workflows().unwrap_or_else(|_| visit.config.workflows.clone());
-    report(count(visit, &outcome, ending, &workflows));
+    let observer = visit.observer()?;
+    report(count(visit, &outcome, ending, &steps::directory(&observer), &workflows));
+    // Arguments that cannot be read made the tool fail, so there is nothing to learn from them.
+    let mut actions = tools::actions(call, visit.home).unwrap_or_default();
+    let Ledger { ancestors, departure, .. } = visit.session.ledger().unwrap_or_default();
+    if let (Some(start), [Action::Shell { folder, .. }]) = (departure, actions.as_mut_slice())
+        && !folder.as_ref().is_some_and(|folder| folder.starts_with('~'))
+    {
+        *folder = Some(paths::absolute(&start, folder.as_deref().unwrap_or(".")));
+    }
+    let lowered = observer.lower(&actions);
+    if tools::moves_terminal(call) {
+        report(observer.begin().and_then(|()| observer.learn(&actions, &lowered)));
+    }
     if workflows.is_empty() && visit.config.prerequisites.is_empty() {
         return Ok(());
     }
-    let activity = Activity::of(visit, call)?;
+    let activity = Activity::of(call, &observer, &actions, &lowered);
     let lesson = Lesson::of(&activity, ending, &visit.config.prerequisites, &workflows);
-    let ancestors = visit.session.ledger().unwrap_or_default().ancestors;
     for session in ancestors.iter().chain([&visit.session.id]).map(|id| visit.session.named(id)) {
         report(lesson.facts.iter().try_for_each(|fact| session.see(fact)));
     }
@@ -35,12 +52,17 @@ pub fn tool(visit: &Visit, call: &ToolCall) -> Result<()> {
 }
 
 /// Keeps the budgets, and stops the turn at one tool error too many.
-fn count(visit: &Visit, outcome: &Outcome, ending: Ending, workflows: &[Workflow]) -> Result<()> {
+fn count(
+    visit: &Visit,
+    outcome: &Outcome,
+    ending: Ending,
+    directory: &Path,
+    workflows: &[Workflow],
+) -> Result<()> {
     if visit.event.is_inner_call() {
         return Ok(());
     }
-    let directory = steps::directory(visit);
-    let asks = |workflow: &Workflow| workflow.tool_errors && workflow.applies_in(&directory);
+    let asks = |workflow: &Workflow| workflow.tool_errors && workflow.applies_in(directory);
     // A command that ran and exited with a failure is the tool working as it should.
     let is_error =
         outcome.status == Status::Error && outcome.exit_code.is_none_or(|code| code <= 0);

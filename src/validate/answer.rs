@@ -1,5 +1,7 @@
 //! Judging a response that is only text, and the final answer however it comes.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::Map;
 
@@ -28,7 +30,7 @@ pub fn text(visit: Visit) -> Result<Answer> {
     let workflows = visit.workflows()?;
     let mut nudge = objection(&visit, &workflows)?;
     if is_response && nudge.is_none() {
-        nudge = bare_text(&visit, &workflows);
+        nudge = bare_text(&steps::directory(&visit.observer()?), &workflows);
     }
     Ok(match nudge {
         Some(nudge) => visit.reject(nudge),
@@ -41,7 +43,7 @@ pub fn objection(visit: &Visit, workflows: &[Workflow]) -> Result<Option<Nudge>>
     if !workflows.iter().any(|workflow| workflow.holds_answer() || workflow.evidence) {
         return Ok(None);
     }
-    let (directory, edited) = (steps::directory(visit), visit.event.changed_paths());
+    let (directory, edited) = (steps::directory(&visit.observer()?), visit.event.changed_paths());
     if let Some(nudge) = Checker::new(&visit.session).answer(&directory, &edited, workflows)? {
         return Ok(Some(nudge));
     }
@@ -56,9 +58,8 @@ pub fn objection(visit: &Visit, workflows: &[Workflow]) -> Result<Option<Nudge>>
     Ok(reasons.map(|reasons| Nudge::new("evidence", reasons, "give a corrected answer".into())))
 }
 
-fn bare_text(visit: &Visit, workflows: &[Workflow]) -> Option<Nudge> {
-    let demands =
-        |workflow: &&Workflow| workflow.respond && workflow.applies_in(&steps::directory(visit));
+fn bare_text(directory: &Path, workflows: &[Workflow]) -> Option<Nudge> {
+    let demands = |workflow: &&Workflow| workflow.respond && workflow.applies_in(directory);
     let name = &workflows.iter().find(demands)?.name;
     let problem = format!(
         "Plain text does not reach the user: the workflow `{name}` ends only with a call to \

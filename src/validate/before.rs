@@ -7,8 +7,10 @@ use super::nudge::{self, Nudge};
 use super::steps::{Activity, Checker};
 use super::visit::{Visit, refuse, report};
 use super::{NAME, answer, shape};
+use crate::evidence::gate;
 use crate::home::Home;
 use crate::hook::{Answer, Decision, Event, EventKind, ToolCall};
+use crate::host::tools;
 use crate::host::turns::{RESPOND, WAYS_OUT};
 use crate::store::Tasks;
 use crate::store::audit::{self, Entry, Verdict};
@@ -59,7 +61,8 @@ fn objection(visit: &Visit, call: &ToolCall) -> Result<Option<Nudge>> {
     let finishes = workflows.iter().flat_map(|workflow| &workflow.finish);
     let mut waiting = prerequisites.iter().map(|rule| &rule.calls).chain(finishes);
     if waiting.any(|step| step.concerns(call)) {
-        let activity = Activity::of(visit, call)?;
+        let (observer, actions) = (visit.observer()?, tools::actions(call, visit.home)?);
+        let activity = Activity::of(call, &observer, &actions, &observer.lower(&actions));
         if let Some(nudge) =
             Checker::new(&visit.session).call(&activity, prerequisites, &workflows)?
         {
@@ -69,21 +72,26 @@ fn objection(visit: &Visit, call: &ToolCall) -> Result<Option<Nudge>> {
     if call.name == RESPOND {
         return answer::objection(visit, &workflows);
     }
-    Ok(None)
+    let Some(settings) = &visit.config.evidence else { return Ok(None) };
+    let reasons = gate::before(visit.event, visit.home, settings)?;
+    let next = || format!("call `{}` again once that is mended", call.name);
+    Ok(reasons.map(|reasons| Nudge::new("evidence", reasons, next())))
 }
 
 fn accept<'a>(visit: Visit<'a>, call: &'a ToolCall) -> Answer<'a> {
     visit.pass(|visit| {
         log(visit.event, visit.home, if visit.paused { Verdict::Paused } else { Verdict::Allow });
-        if call.makes_inner_calls() {
+        if tools::makes_calls(call) {
             Tasks::new(visit.home).link(&visit.event.ids)?;
         }
-        if visit.event.is_inner_call() {
-            return Ok(());
-        }
         visit.update(|ledger| {
-            ledger.turn.rejections.end();
-            ledger.turn.responded = call.name == RESPOND;
+            if call.runs_a_command() {
+                ledger.departure = visit.event.terminal_cwd();
+            }
+            if !visit.event.is_inner_call() {
+                ledger.turn.rejections.end();
+                ledger.turn.responded = call.name == RESPOND;
+            }
         })
     })
 }

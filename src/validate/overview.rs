@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::config::{Config, Scope, Step, Workflow};
 use super::state::Session;
-pub use super::steps::Standing;
+pub use super::state::Standing;
 use super::steps::step_place;
 use super::{NAME, load};
 use crate::config::ConfigFile;

@@ -70,8 +70,10 @@ impl Skills {
 /// The workflow in a skill's page, checked. It is named after the skill unless it names itself.
 pub fn declaration(skill: &str, page: &str) -> Option<Result<Value>> {
     let front_matter = front_matter(page)?;
-    let is_key = |line: &str| line.trim_start().starts_with("workflow:") || line.contains("herma:");
-    front_matter.lines().any(is_key).then(|| parse(skill, &front_matter).transpose())?
+    // Many skills have front matter that is not quite YAML, which matters only if it is for us.
+    let has = |key| front_matter.contains(key);
+    let is_for_us = has("herma:") || (has("workflow:") && (has("required:") || has("finish:")));
+    is_for_us.then(|| parse(skill, &front_matter).transpose())?
 }
 
 /// Hermes may put a banner in front of a plugin's skill.

@@ -7,8 +7,10 @@ use super::budget::Turn;
 use super::config::{Config, Workflow};
 use super::nudge::Nudge;
 use super::state::{Ledger, Session, Stop};
+use crate::effects::Observer;
 use crate::home::Home;
 use crate::hook::{Answer, Decision, Event, EventKind};
+use crate::machine::ThisMachine;
 use crate::store::Tasks;
 use crate::store::audit::{self, Entry, Verdict};
 
@@ -19,6 +21,7 @@ pub struct Visit<'a> {
     /// Nothing is rejected during a pause, but steps still count.
     pub paused: bool,
     pub session: Session<'a>,
+    machine: ThisMachine,
     /// The session's new name, if this is the first event since compression renamed it.
     renamed: Option<Session<'a>>,
 }
@@ -31,7 +34,19 @@ impl<'a> Visit<'a> {
             Some(former) => (former, Some(named)),
             None => (named, None),
         };
-        Self { event, home, config, paused, session: session.original(), renamed }
+        Self {
+            event,
+            home,
+            config,
+            paused,
+            session: session.original(),
+            machine: ThisMachine::default(),
+            renamed,
+        }
+    }
+
+    pub fn observer(&self) -> Result<Observer<'_>> {
+        Observer::new(NAME, self.event, self.home, &self.machine)
     }
 
     pub fn workflows(&self) -> Result<Vec<Workflow>> {
@@ -57,7 +72,7 @@ impl<'a> Visit<'a> {
         if !self.session.exists() {
             self.session.prune_others();
         }
-        if !self.event.ids.turn.is_empty() && matches!(self.stopped(), Ok(None)) {
+        if self.session.ledger().is_ok_and(|ledger| ledger.turn.id != self.turn().id) {
             self.session.lift_stop();
         }
         self.session.update(|ledger| {

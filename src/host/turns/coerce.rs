@@ -23,15 +23,6 @@ pub fn coerce(arguments: &Map<String, Value>, schema: &Value) -> Value {
     coerced.into()
 }
 
-/// Whether Hermes takes this argument for `true`.
-pub(super) fn is_true(value: &Value) -> bool {
-    match value {
-        Value::String(text) => !text.is_empty() && scalar(text, "boolean") != Some(false.into()),
-        Value::Number(number) => number.as_f64() != Some(0.0),
-        other => other == true,
-    }
-}
-
 fn argument(value: &Value, schema: &Value) -> Value {
     let converted = value.as_str().and_then(|text| {
         let is_null = allows(schema, "null") && text.trim().eq_ignore_ascii_case("null");

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-pub use progress::{Attempt, Mark, Progress};
+pub use progress::{Attempt, Mark, Progress, Standing};
 use serde::{Deserialize, Serialize};
 
 use super::budget::Turn;
@@ -37,6 +37,8 @@ pub struct Ledger {
     pub ancestors: Vec<String>,
     /// Where the terminal last was.
     pub directory: Option<String>,
+    /// Where the bridge said it was before the latest command. Afterwards it says where that ended.
+    pub departure: Option<String>,
     pub turn: Turn,
     /// A subagent uses that of its last ancestor instead.
     pub progress: Progress,
@@ -76,13 +78,15 @@ impl<'a> Session<'a> {
         Self { home, id: id.into(), folder: sessions(home).join(digest(id)) }
     }
 
-    /// Every session whose ledger can be read, the most recently active first.
+    /// Every session, the most recently active first. A damaged one goes by its folder's name.
     pub fn all(home: &'a Home) -> Vec<(Self, SystemTime)> {
         let open = |folder: PathBuf| {
-            let ledger = Shelf::<Ledger>::new(folder.join("ledger")).get(ONLY).ok()??;
-            let session = Self::new(home, &ledger.id);
-            let active = session.last_active().filter(|_| ledger.continues.is_none())?;
-            Some((session, active))
+            let id = match Shelf::<Ledger>::new(folder.join("ledger")).get(ONLY) {
+                Ok(ledger) => ledger.filter(|ledger| ledger.continues.is_none())?.id,
+                Err(_) => folder.file_name()?.to_string_lossy().into(),
+            };
+            let session = Self { home, id, folder };
+            session.last_active().map(|active| (session, active))
         };
         let mut all: Vec<_> = folders(home).filter_map(open).collect();
         all.sort_by_key(|(_, active)| std::cmp::Reverse(*active));
@@ -213,7 +217,7 @@ impl<'a> Session<'a> {
 }
 
 fn sessions(home: &Home) -> PathBuf {
-    home.state().join("validate")
+    home.state().join("validate/sessions")
 }
 
 fn folders(home: &Home) -> impl Iterator<Item = PathBuf> {

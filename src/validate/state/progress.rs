@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::validate::config::Step;
 use crate::validate::steps::Hidden;
 
 /// The latest that is known of a step. One that was never tried has no mark.
@@ -16,6 +17,41 @@ pub enum Mark {
     Edited,
     Failed,
     Hidden(Hidden),
+}
+
+impl Mark {
+    pub fn stands(self, stale_after_edit: bool) -> bool {
+        self == Self::Done || (self == Self::Edited && !stale_after_edit)
+    }
+}
+
+/// Where a step stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Done,
+    Waived,
+    Pending,
+    Failed,
+    Stale,
+    Hidden,
+}
+
+impl Standing {
+    pub fn of(step: &Step, attempt: Option<Attempt>, progress: &Progress) -> Self {
+        match attempt.map(|attempt| attempt.mark) {
+            Some(mark) if mark.stands(step.stale_after_edit) => Self::Done,
+            _ if progress.waived.contains(&step.name()) => Self::Waived,
+            Some(Mark::Done | Mark::Edited) => Self::Stale,
+            Some(Mark::Failed) => Self::Failed,
+            Some(Mark::Hidden(_)) => Self::Hidden,
+            None => Self::Pending,
+        }
+    }
+
+    pub fn is_met(self) -> bool {
+        matches!(self, Self::Done | Self::Waived)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

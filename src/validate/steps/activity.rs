@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-
+use super::commands::{self, Run};
+use super::files::{self, Edit, FileTarget};
 use super::flow::{self, Goal, Hidden};
 use super::matching::Occurrence;
+use crate::effects::value::Marked;
+use crate::effects::{Action, Lowered, Observer, Verb};
 use crate::hook::ToolCall;
-use crate::shell::ast::Script;
+use crate::shell::{self, ast::Script};
 use crate::validate::state::Mark;
-use crate::validate::visit::Visit;
 
 pub struct Activity<'a> {
     pub call: &'a ToolCall,
@@ -20,56 +21,52 @@ pub struct Activity<'a> {
     /// The files whose content reaches the model.
     pub(super) shown: Vec<PathBuf>,
     pub(super) edits: Vec<Edit>,
-    /// The files that a file tool is pointed at.
-    pub(super) paths: Vec<PathBuf>,
+    /// The files that the call is pointed at.
+    pub(super) targets: Vec<FileTarget>,
     /// Code that could not be followed, and so may run anything that it mentions.
     pub(super) unreadable: Vec<String>,
 }
 
-/// A program that the call starts.
-pub struct Run {
-    pub words: Vec<String>,
-    pub directory: PathBuf,
-    /// Where the command that leads to it begins in the script.
-    pub at: usize,
-    /// Its exit status is that command's: it is not run by a script, `find` or the like.
-    pub direct: bool,
-}
-
-pub struct Edit {
-    pub path: PathBuf,
-    pub at: usize,
-    pub removes: bool,
-    /// It only keeps a command's output, as in `> test.log`.
-    pub is_log: bool,
-}
-
-pub fn directory(visit: &Visit) -> PathBuf {
-    visit.event.cwd.clone().unwrap_or_default()
+/// Where the terminal is. If that is not known, it is taken to be where the agent started.
+pub fn directory(observer: &Observer) -> PathBuf {
+    let folder = observer.lower(&[]).folder;
+    if folder.is_exact() { folder.into() } else { observer.origin.clone().into() }
 }
 
 impl<'a> Activity<'a> {
-    pub fn of(visit: &Visit, call: &'a ToolCall) -> Result<Self> {
-        anyhow::ensure!(
-            !call.runs_a_command() && call.input.get("path").is_none(),
-            "steps are not built yet"
-        );
-        let (script, runs, shown, edits, paths, unreadable) = Default::default();
-        Ok(Self {
+    /// `lowered` is what `actions`, which are those of `call`, would do.
+    pub fn of(
+        call: &'a ToolCall,
+        observer: &Observer,
+        actions: &[Action],
+        lowered: &Lowered,
+    ) -> Self {
+        let directory = directory(observer);
+        let flattened = commands::flatten(observer, actions, lowered);
+        let flat = flattened.as_ref().unwrap_or(lowered);
+        let runs = commands::runs(observer, actions, flat, &directory);
+        let gave_up = |verb: &Verb| matches!(verb.name(), "unparsable" | "past-limit");
+        let is_unreadable = lowered.effects.iter().any(|effect| gave_up(&effect.verb));
+        let unreadable = actions.iter().filter_map(|action| match action {
+            Action::Shell { command, .. } if is_unreadable => Some(command.clone()),
+            Action::Type { text, .. } => Some(text.clone()),
+            _ => None,
+        });
+        Self {
             call,
-            directory: directory(visit),
-            script,
+            script: shell::parse(&flat.source).unwrap_or_default(),
+            shown: files::shown(observer, lowered),
+            edits: files::edits(flat, &runs),
+            targets: files::targets(call, observer, lowered),
+            unreadable: unreadable.collect(),
+            directory,
             runs,
-            shown,
-            edits,
-            paths,
-            unreadable,
-        })
+        }
     }
 
     /// Where the call as a whole takes place.
     pub(super) fn location(&self) -> &Path {
-        self.paths.first().and_then(|file| file.parent()).unwrap_or(&self.directory)
+        self.targets.first().and_then(|file| file.path.parent()).unwrap_or(&self.directory)
     }
 
     /// Whether the call edits a file in `place` after the offset `from` and before `finish`.
@@ -81,7 +78,7 @@ impl<'a> Activity<'a> {
     ) -> bool {
         self.edits
             .iter()
-            .filter(|edit| !edit.is_log && edit.path.starts_with(place))
+            .filter(|edit| !edit.is_log() && edit.path.starts_with(place))
             .any(|edit| Some(edit.at) > from && finish.is_none_or(|finish| edit.at < finish.at))
     }
 

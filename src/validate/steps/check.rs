@@ -3,51 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::activity::Activity;
 use super::facts;
-use super::flow::Hidden;
 use super::lesson::by_place;
 use super::matching::Occurrence;
 use super::places::{place, step_place};
+use super::remedy::remedy;
 use crate::text;
 use crate::validate::config::{Prerequisite, Scope, Step, Workflow};
 use crate::validate::nudge::{self, Nudge};
-use crate::validate::state::{Attempt, Mark, Progress, Session};
+use crate::validate::state::{Attempt, Mark, Session, Standing};
 
 /// A call with more finishes than this is judged by what came before it alone.
 const MAX_FINISHES_FOLLOWED: usize = 16;
-
-/// Where a step stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Standing {
-    Done,
-    Waived,
-    Pending,
-    Failed,
-    Stale,
-    Hidden,
-}
-
-impl Standing {
-    pub fn of(step: &Step, attempt: Option<Attempt>, progress: &Progress) -> Self {
-        match attempt.map(|attempt| attempt.mark) {
-            Some(Mark::Done) => Self::Done,
-            Some(Mark::Edited) if !step.stale_after_edit => Self::Done,
-            _ if progress.waived.contains(&step.name()) => Self::Waived,
-            Some(Mark::Edited) => Self::Stale,
-            Some(Mark::Failed) => Self::Failed,
-            Some(Mark::Hidden(_)) => Self::Hidden,
-            None => Self::Pending,
-        }
-    }
-
-    fn is_met(self) -> bool {
-        matches!(self, Self::Done | Self::Waived)
-    }
-}
 
 /// Something that waits for steps.
 struct Waiting<'a> {
@@ -232,40 +201,7 @@ fn latest(
     taken.retain(|occurrence| occurrence.run.is_some_and(|run| run.at < finish.at));
     let Some(&Occurrence { alternative, .. }) = taken.last() else { return recorded };
     let mark = activity.proof(&taken, place, Some(finish));
-    let stands = |old: &Attempt| Standing::of(step, Some(*old), &Progress::default()).is_met();
-    recorded.filter(stands).or(Some(Attempt { mark, alternative }))
-}
-
-/// Why the last attempt did not count, and the call that would.
-fn remedy(step: &Step, attempt: Option<Attempt>, elsewhere: Option<&PathBuf>) -> (String, String) {
-    let way = step.alternative(attempt.map_or(0, |attempt| attempt.alternative));
-    let mark = attempt.map(|attempt| attempt.mark);
-    let why = match mark {
-        None | Some(Mark::Done) => String::new(),
-        Some(Mark::Failed) => format!(" The last call with `{way}` failed; mend the cause."),
-        Some(Mark::Edited) => format!(" `{way}` is stale, because a file is edited after it."),
-        Some(Mark::Hidden(Hidden::Piped)) => format!(
-            " That run of `{way}` does not count: a pipe hides its exit status unless the command \
-             begins with `set -o pipefail;`."
-        ),
-        Some(Mark::Hidden(Hidden::Masked)) => format!(
-            " That run of `{way}` does not count: its exit status is hidden, as it is by `|| true`, \
-             `;`, `&` or `$(…)`. Run it alone, or join what follows with `&&`."
-        ),
-        Some(Mark::Hidden(Hidden::Background)) => format!(
-            " That run of `{way}` does not count: in the background its exit status is hidden. Run \
-             it in the foreground, with a longer timeout if need be."
-        ),
-    };
-    let arguments = way.arguments(|mut command| {
-        if let Some(folder) = elsewhere {
-            let folder = folder.to_string_lossy();
-            command = format!("cd {} && {command}", shlex::try_quote(&folder).unwrap_or_default());
-        }
-        if mark == Some(Mark::Hidden(Hidden::Piped)) {
-            command = format!("set -o pipefail; {command} 2>&1 | tail -n 50");
-        }
-        command
-    });
-    (why, nudge::call(&way.tool, arguments))
+    recorded
+        .filter(|old| old.mark.stands(step.stale_after_edit))
+        .or(Some(Attempt { mark, alternative }))
 }

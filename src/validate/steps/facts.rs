@@ -31,11 +31,10 @@ pub fn established(needs: &Step, activity: &Activity) -> Vec<String> {
 
 /// The subjects for which `needs` must have been taken before this call.
 pub fn needed(needs: &Step, activity: &Activity) -> Vec<String> {
-    let mut subjects = named(needs, activity);
-    if needs.same.as_deref() == Some(PATH) {
-        subjects.retain(|path| Path::new(path).is_file());
+    if needs.same.as_deref() != Some(PATH) {
+        return named(needs, activity);
     }
-    subjects
+    activity.targets.iter().filter(|file| file.exists).map(|file| text(&file.path)).collect()
 }
 
 fn is_reading(needs: &Step) -> bool {
@@ -47,7 +46,7 @@ fn is_reading(needs: &Step) -> bool {
 fn named(needs: &Step, activity: &Activity) -> Vec<String> {
     let Some(key) = needs.same.as_deref() else { return Vec::new() };
     if key == PATH {
-        return activity.paths.iter().map(text).collect();
+        return activity.targets.iter().map(|file| text(&file.path)).collect();
     }
     match activity.call.input.get(key) {
         None | Some(Value::Null) => Vec::new(),

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::reach::{Options, Paths, set};
 use crate::shell::ast::{
     Chain, Command, CommandKind, Connector, Part, Pipeline, Script, Simple, Span, Word,
 };
@@ -41,56 +42,6 @@ pub fn hidden(script: &Script, steps: &[usize], goal: Goal) -> Option<Hidden> {
         }
     };
     is_possible(false).then(|| if is_possible(true) { Hidden::Masked } else { Hidden::Piped })
-}
-
-/// The options that are on along every path to some point.
-#[derive(Clone, Copy)]
-struct Options {
-    pipefail: bool,
-    errexit: bool,
-}
-
-/// Whether a point can be reached with a status of 0, and with another one.
-#[derive(Clone, Copy, Default)]
-struct Paths {
-    ok: Option<Options>,
-    failed: Option<Options>,
-}
-
-fn join(a: Option<Options>, b: Option<Options>) -> Option<Options> {
-    let both = a.zip(b).map(|(a, b)| Options {
-        pipefail: a.pipefail && b.pipefail,
-        errexit: a.errexit && b.errexit,
-    });
-    both.or(a).or(b)
-}
-
-impl Paths {
-    fn succeeding(ok: Option<Options>) -> Self {
-        Self { ok, failed: None }
-    }
-
-    fn failing(failed: Option<Options>) -> Self {
-        Self { ok: None, failed }
-    }
-
-    fn any(self) -> Option<Options> {
-        join(self.ok, self.failed)
-    }
-
-    /// After a command that may succeed or fail.
-    fn either(self) -> Self {
-        Self { ok: self.any(), failed: self.any() }
-    }
-
-    fn or(self, other: Self) -> Self {
-        Self { ok: join(self.ok, other.ok), failed: join(self.failed, other.failed) }
-    }
-
-    /// Under `set -e` a failure ends the script, unless something `tested` for it.
-    fn surviving(self, tested: bool) -> Self {
-        Self { failed: self.failed.filter(|options| tested || !options.errexit), ..self }
-    }
 }
 
 struct Walk<'a> {
@@ -216,23 +167,6 @@ impl Walk<'_> {
             _ => entry.either(),
         }
     }
-}
-
-/// `options` after `set` with these arguments.
-fn set(mut options: Options, mut words: impl Iterator<Item = String>) -> Options {
-    while let Some(flags) = words.next().filter(|word| word.starts_with(['-', '+']) && word != "--")
-    {
-        let on = flags.starts_with('-');
-        let named =
-            if flags.contains('o') { words.next().unwrap_or_default() } else { String::new() };
-        if flags.contains('e') || named == "errexit" {
-            options.errexit = on;
-        }
-        if named == "pipefail" {
-            options.pipefail = on;
-        }
-    }
-    options
 }
 
 /// Whether `word` is `$?`.

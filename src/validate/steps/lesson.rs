@@ -9,6 +9,7 @@ use super::flow::Hidden;
 use super::matching::Occurrence;
 use super::places::step_place;
 use crate::hook::{Outcome, Status, ToolCall};
+use crate::host::tools;
 use crate::validate::config::{Prerequisite, Scope, Step, Workflow};
 use crate::validate::state::{Attempt, Mark, Progress};
 
@@ -26,27 +27,26 @@ impl Ending {
         let exited_well = outcome.exit_code.map_or(!call.runs_a_command(), |code| code == 0);
         match outcome.status == Status::Ok && exited_well && !outcome.admits_failure() {
             false => Self::Failed,
-            true if call.runs_in_background() => Self::Detached,
+            true if tools::runs_in_background(call) => Self::Detached,
             true => Self::Succeeded,
         }
     }
 }
 
 #[derive(Default)]
-pub struct Lesson {
+pub struct Lesson<'a> {
     /// For prerequisites with `same`.
     pub facts: Vec<String>,
     edits: Vec<PathBuf>,
-    /// By place and step.
-    attempts: BTreeMap<(PathBuf, String), Attempt>,
+    attempts: Vec<(PathBuf, &'a Step, Attempt)>,
 }
 
-impl Lesson {
+impl<'a> Lesson<'a> {
     pub fn of(
         activity: &Activity,
         ending: Ending,
-        prerequisites: &[Prerequisite],
-        workflows: &[Workflow],
+        prerequisites: &'a [Prerequisite],
+        workflows: &'a [Workflow],
     ) -> Self {
         let mut lesson = Self::default();
         // A command may have edited something before it failed.
@@ -54,8 +54,8 @@ impl Lesson {
             lesson.edits = activity
                 .edits
                 .iter()
-                .filter(|edit| !edit.is_log)
-                .map(|edit| edit.path.clone())
+                .filter(|edit| !edit.is_log())
+                .map(|edit| activity.directory.join(&edit.path))
                 .collect();
         }
         for needs in prerequisites.iter().map(|rule| &rule.needs) {
@@ -74,25 +74,37 @@ impl Lesson {
         lesson
     }
 
-    fn learn(&mut self, step: &Step, scope: Option<&Scope>, activity: &Activity, ending: Ending) {
+    fn learn(
+        &mut self,
+        step: &'a Step,
+        scope: Option<&Scope>,
+        activity: &Activity,
+        ending: Ending,
+    ) {
         for (place, taken) in by_place(step, scope, activity) {
             let Some(&Occurrence { alternative, run, .. }) = taken.last() else { continue };
             let mark = match ending {
                 // One dead link does not undo the page that was fetched before it.
                 Ending::Failed if run.is_none() => continue,
-                Ending::Failed => Mark::Failed,
+                // The 1 of `cargo test | grep FAILED` says nothing against the tests.
+                Ending::Failed => match activity.proof(&taken, &place, None) {
+                    hidden @ Mark::Hidden(_) => hidden,
+                    _ => Mark::Failed,
+                },
                 Ending::Detached => Mark::Hidden(Hidden::Background),
                 Ending::Succeeded => activity.proof(&taken, &place, None),
             };
-            self.attempts.insert((place, step.key()), Attempt { mark, alternative });
+            self.attempts.push((place, step, Attempt { mark, alternative }));
         }
     }
 
     pub fn apply(&self, progress: &mut Progress) {
         self.edits.iter().for_each(|file| progress.edit(file));
-        for ((place, key), attempt) in &self.attempts {
+        for (place, step, attempt) in &self.attempts {
+            let key = &step.key();
             // A run that proves nothing takes nothing away either.
-            let stands = progress.get(place, key).is_some_and(|old| old.mark == Mark::Done);
+            let stands =
+                progress.get(place, key).is_some_and(|old| old.mark.stands(step.stale_after_edit));
             if !(stands && matches!(attempt.mark, Mark::Hidden(_))) {
                 progress.set(place, key, *attempt);
             }

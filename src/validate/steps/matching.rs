@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::activity::{Activity, Run};
+use super::activity::Activity;
+use super::commands::Run;
 use crate::hook::ToolCall;
+use crate::host::turns::SHELL;
 use crate::text::wildcard;
 use crate::validate::config::{Pattern, Step};
 
@@ -59,7 +61,9 @@ impl Step {
 
 impl Pattern {
     fn fits(&self, call: &ToolCall) -> bool {
-        wildcard(&self.tool, &call.name)
+        // A command is the same command if it is typed into a running shell.
+        let is_shell = self.tool == SHELL && !self.words.is_empty() && call.reaches_a_process();
+        (is_shell || wildcard(&self.tool, &call.name))
             && self.args.iter().all(|(key, wanted)| {
                 call.input.get(key).is_some_and(|given| wildcard(&plain(wanted), &plain(given)))
             })

@@ -2,14 +2,18 @@
 
 mod activity;
 mod check;
+mod commands;
 mod facts;
+mod files;
 mod flow;
 mod lesson;
 mod matching;
 mod places;
+mod reach;
+mod remedy;
 
 pub use activity::{Activity, directory};
-pub use check::{Checker, Standing};
+pub use check::Checker;
 pub use flow::Hidden;
 pub use lesson::{Ending, Lesson};
 pub use places::step_place;
