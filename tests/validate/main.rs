@@ -1,0 +1,17 @@
+//! The `validate` hook and `herma session`, through the real executables.
+#![cfg(test)]
+
+mod agent;
+mod answers;
+mod budgets;
+mod config;
+mod evidence;
+mod prerequisites;
+mod rescue;
+mod session;
+mod shape;
+mod skills;
+mod state;
+#[path = "../support/mod.rs"]
+mod support;
+mod workflows;
