@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         name.ends_with(".toml") && !name.starts_with('.')
     });
     paths.sort();
-    let (mut programs, mut rules, mut places) = (Index::new(), Index::new(), Index::new());
+    let [mut programs, mut rules, mut ids, mut places] = <[Index; 4]>::default();
     let mut code = String::from("pub static SOURCES: &[(&str, &str)] = &[\n");
     for path in paths {
         let text = fs::read_to_string(&path)?;
@@ -32,6 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             file_under(&mut programs, program.get("names"), &program.to_string());
         }
         for rule in entries("rule") {
+            file_under(&mut ids, rule.get("id"), "");
             let mut lean = rule.as_object().cloned().unwrap_or_default();
             lean.retain(|key, _| key != "stops" && key != "passes");
             file_under(&mut rules, rule.get("effects"), &Value::Object(lean).to_string());
@@ -43,7 +44,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     code += "];\n";
-    for (name, index) in [("PROGRAMS", programs), ("RULES", rules), ("PLACES", places)] {
+    for (name, index) in
+        [("PROGRAMS", programs), ("RULES", rules), ("RULE_IDS", ids), ("PLACES", places)]
+    {
         writeln!(code, "static {name}: Index = &[")?;
         index.iter().try_for_each(|(key, values)| writeln!(code, "({key:?}, &{values:?}),"))?;
         code += "];\n";

@@ -3,7 +3,7 @@
 /// Sorted by key.
 type Index = &'static [(&'static str, &'static [&'static str])];
 
-// Defines `SOURCES`, the name and TOML of each pack, and the three indexes.
+// Defines `SOURCES`, the name and TOML of each pack, and the indexes.
 include!(concat!(env!("OUT_DIR"), "/packs.rs"));
 
 fn look_up(index: Index, key: &str) -> &'static [&'static str] {
@@ -26,11 +26,15 @@ pub fn place(name: &str) -> &'static [&'static str] {
     look_up(PLACES, name)
 }
 
-pub fn place_names() -> impl Iterator<Item = &'static str> {
+pub fn rule_ids<'a>() -> impl Iterator<Item = &'a str> + Clone {
+    RULE_IDS.iter().map(|(id, _)| *id)
+}
+
+pub fn place_names<'a>() -> impl Iterator<Item = &'a str> + Clone {
     PLACES.iter().map(|(name, _)| *name)
 }
 
 /// The effects that some rule is about.
-pub fn effect_names() -> impl Iterator<Item = &'static str> {
+pub fn effect_names<'a>() -> impl Iterator<Item = &'a str> + Clone {
     RULES.iter().map(|(name, _)| *name)
 }

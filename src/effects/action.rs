@@ -38,6 +38,10 @@ pub enum Action {
         path: Value,
         content: Value,
     },
+    /// Deletes a file or a whole folder.
+    Remove {
+        path: Value,
+    },
     Move {
         from: Value,
         to: Value,
@@ -110,6 +114,9 @@ impl Lowering<'_> {
             Action::Write { path, content } => {
                 self.allow_for(content);
                 self.store(Verb::Write, cwd, &self.expand_tilde(path), content)
+            }
+            Action::Remove { path } => {
+                self.touch(Verb::Delete, cwd, &self.expand_tilde(path), true)
             }
             Action::Move { from, to } => {
                 let from = self.expand_tilde(from);

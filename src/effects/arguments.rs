@@ -85,7 +85,7 @@ impl<'a> Arguments<'a> {
                 // No program has more short options, and a longer word is a value or prose.
                 for (at, letter) in word.char_indices().skip(1).take(64) {
                     let (name, rest) = (format!("-{letter}"), &word[at + letter.len_utf8()..]);
-                    let value = match rest.strip_prefix('=') {
+                    let value = match rest.strip_prefix('=').filter(|value| !value.is_empty()) {
                         Some(value) => Some(value),
                         None if !syntax.takes_value(&name) => None,
                         None if rest.is_empty() => words.next().map(|(_, value)| value),
@@ -141,7 +141,7 @@ impl<'a> Arguments<'a> {
         {
             // `--force` is an option in its own right, not the start of `--force-with-lease`.
             let mut longer = known.clone().filter(|name| {
-                name.strip_prefix(&flag.name).is_some_and(|rest| !rest.starts_with(['-', '*']))
+                name.strip_prefix(&flag.name).is_some_and(|rest| !rest.starts_with(['-', '*', '=']))
             });
             if !known.clone().any(|name| name == flag.name)
                 && let Some(name) = longer.next()

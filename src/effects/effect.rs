@@ -104,7 +104,7 @@ impl Verb {
     }
 
     /// The names of all but the [`Self::Named`] verbs.
-    pub fn names() -> impl Iterator<Item = &'static str> {
+    pub fn names<'a>() -> impl Iterator<Item = &'a str> + Clone {
         VERBS.into_iter().map(|(name, _)| name)
     }
 
@@ -169,6 +169,12 @@ pub struct Mount {
 }
 
 impl Effect {
+    /// An effect of the call as a whole, rather than of a command in it.
+    pub fn of_call(verb: Verb, target: Target) -> Self {
+        let (site, command, span) = Default::default();
+        Self { verb, target, peer: None, site, command, span, script: None }
+    }
+
     pub fn location(&self) -> Option<&Location> {
         if let Target::Path(location) = &self.target { Some(location) } else { None }
     }

@@ -1,7 +1,7 @@
 //! What a session's calls leave behind for later ones: a folder, exports, downloads, running shells.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use super::{Action, Lowered, Observer, paths};
 use crate::hook::{Outcome, Status};
 use crate::host::tools;
 use crate::machine::work_tree;
-use crate::store::{Record, Tasks};
+use crate::store::{self, Record, Tasks};
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// With more candidates than this, the terminal's folder is unknown.
@@ -65,18 +65,12 @@ impl Observer<'_> {
         if self.session.started.is_some() || self.key.is_empty() {
             return Ok(());
         }
-        let begun = self.begun();
-        // Going through the folders is the one cost here that grows, so few sessions pay it.
-        if begun
-            .started
-            .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
-            .is_some_and(|time| time.subsec_millis() % 16 == 0)
-        {
+        if store::pruning_is_due() {
             self.sessions.prune(KEPT_FOR);
             self.downloads.prune(KEPT_FOR);
             tasks.prune(KEPT_FOR);
         }
-        self.sessions.put(&self.key, &begun)
+        self.sessions.put(&self.key, &self.begun())
     }
 
     /// The session, which begins now if it has not yet.

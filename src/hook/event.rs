@@ -1,7 +1,7 @@
 //! What the host tells a hook, in words that belong to no particular host.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -75,6 +75,14 @@ pub struct Event {
     pub call: Option<ToolCall>,
     /// Read through the accessors in [`crate::host`].
     pub extra: Extra,
+}
+
+impl Event {
+    /// A call that is about to run in `cwd`, and belongs to no session.
+    pub fn before(call: ToolCall, cwd: &Path) -> Self {
+        let (ids, extra) = Default::default();
+        Self { kind: EventKind::BeforeTool, ids, cwd: Some(cwd.into()), call: Some(call), extra }
+    }
 }
 
 /// The host's remaining fields, parsed on demand: one of them is the whole conversation.

@@ -9,5 +9,5 @@ pub mod wrap;
 
 pub use decision::{Answer, Decision, RescuedCall};
 pub use event::{Event, EventKind, Extra, Ids, Outcome, Status, ToolCall};
-pub use run::{Hook, Setup};
+pub use run::{Hook, MAX_EVENT_BYTES, Setup};
 pub use supervisor::OnFault;

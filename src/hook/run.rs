@@ -17,7 +17,7 @@ use crate::host::wire::{self, Payload};
 use crate::store::files;
 
 /// Room for the longest conversation history that Hermes sends along.
-const MAX_EVENT_BYTES: u64 = 64 << 20;
+pub const MAX_EVENT_BYTES: u64 = 64 << 20;
 const MAX_MEMORY_BYTES: u64 = 2 << 30;
 
 /// One of the hook executables.
@@ -42,6 +42,16 @@ pub struct Setup {
     pub config: ConfigFile,
     /// Answer as usual, but record nothing.
     pub dry_run: bool,
+}
+
+impl Setup {
+    /// With the file that `--config` names, if it was given.
+    pub fn with_config(self, path: Option<PathBuf>) -> Self {
+        Self {
+            config: path.map_or(self.config, |path| ConfigFile { path, required: true }),
+            ..self
+        }
+    }
 }
 
 #[derive(Parser)]
@@ -115,6 +125,15 @@ pub(super) fn arguments<T: FromArgMatches>(
 }
 
 impl Hook {
+    /// Where this hook finds its files in `home`.
+    pub fn setup(&self, home: &Home) -> Setup {
+        Setup {
+            home: home.clone(),
+            config: ConfigFile::optional(home.config(self.name)),
+            dry_run: false,
+        }
+    }
+
     pub fn main(&self) -> ExitCode {
         let supervisor = Supervisor {
             name: self.name,
@@ -136,12 +155,7 @@ impl Hook {
         };
         let bytes = supervision.read_stdin(worker)?;
         let event = supervision.open(&bytes, worker)?.event()?;
-        let home = Home::from_env()?;
-        let config = match config {
-            Some(path) => ConfigFile { path, required: true },
-            None => ConfigFile::optional(home.config(self.name)),
-        };
-        let setup = Setup { home, config, dry_run };
+        let setup = Setup { dry_run, ..self.setup(&Home::from_env()?).with_config(config) };
         let mut answer = (self.answer)(&event, &setup)?;
         worker.answer(wire::encode(&answer.decision));
         if !dry_run {

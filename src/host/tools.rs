@@ -32,6 +32,9 @@ const PROSE_TOOLS: [&str; 16] = [
     "browser_press",
 ];
 
+const INCIDENTALS: [&str; 6] =
+    ["timeout", "background", "pty", "notify_on_complete", "watch_patterns", "workdir"];
+
 /// The call that runs `command` in the terminal.
 pub fn terminal(command: &str) -> ToolCall {
     ToolCall { name: "terminal".into(), input: serde_json::json!({"command": command}) }
@@ -253,6 +256,15 @@ impl<'a> Input<'a> {
         items.retain(|item| !item.is_empty());
         Ok(items)
     }
+}
+
+/// The call's arguments without those that only say how long to wait and how to report.
+pub fn substance(call: &ToolCall) -> Value {
+    let mut input = call.input.clone();
+    if let Some(fields) = input.as_object_mut() {
+        fields.retain(|name, value| !value.is_null() && !INCIDENTALS.contains(&name.as_str()));
+    }
+    input
 }
 
 /// Whether the call makes further calls that name only its task.

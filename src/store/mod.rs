@@ -6,4 +6,4 @@ mod sessions;
 mod shelf;
 
 pub use sessions::Tasks;
-pub use shelf::{Record, Shelf, digest};
+pub use shelf::{Record, Shelf, digest, pruning_is_due};

@@ -3,7 +3,7 @@
 use std::fs::{self, File, OpenOptions};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -33,6 +33,11 @@ pub fn digest(text: impl AsRef<[u8]>) -> String {
     let first =
         Sha256::digest(text).iter().take(16).fold(0, |sum, &byte| sum << 8 | u128::from(byte));
     format!("{first:032x}")
+}
+
+/// True for about one caller in 32. Pruning is the one cost that grows with a shelf, so few pay it.
+pub fn pruning_is_due() -> bool {
+    UNIX_EPOCH.elapsed().is_ok_and(|time| time.subsec_micros() % 32 == 0)
 }
 
 /// Readers take no lock, because a record is only ever replaced whole.

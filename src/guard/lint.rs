@@ -1,0 +1,148 @@
+//! The mistakes in a policy that its types cannot catch. None of them may be ignored.
+
+use super::PRESETS;
+use super::facts::FACTS;
+use super::policy::Policy;
+use super::rule::Rule;
+use crate::effects::Verb;
+use crate::effects::spec::{Doing, Program};
+use crate::{packs, text};
+
+pub struct Mistake {
+    /// As it stands in the file.
+    word: String,
+    pub message: String,
+}
+
+impl Mistake {
+    /// Where the word first stands outside a comment.
+    pub fn offset_in(&self, text: &str) -> usize {
+        let in_comment = |at: usize| {
+            text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#'))
+        };
+        let is_part = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
+        let whole = |at: usize| {
+            !text[..at].ends_with(is_part) && !text[at + self.word.len()..].starts_with(is_part)
+        };
+        text.match_indices(&self.word)
+            .map(|(at, _)| at)
+            .find(|at| !in_comment(*at) && whole(*at))
+            .unwrap_or(0)
+    }
+}
+
+fn mistake(word: &str, message: String) -> Option<Mistake> {
+    Some(Mistake { word: word.into(), message })
+}
+
+fn unknown<'a>(
+    kind: &str,
+    word: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Option<Mistake> {
+    if known.clone().any(|known| known == word) {
+        return None;
+    }
+    let hint = text::nearest(word, known).map(|nearest| format!("; did you mean `{nearest}`?"));
+    mistake(word, format!("unknown {kind} `{word}`{}", hint.unwrap_or_default()))
+}
+
+pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
+    let presets = PRESETS.iter().map(|(name, _)| *name);
+    let ids = packs::rule_ids().chain(policy.rules.iter().map(|rule| rule.id.as_str()));
+    let mut named_ids =
+        policy.verdicts.keys().chain(policy.exceptions.iter().map(|exception| &exception.rule));
+    let relative = policy
+        .workspaces
+        .iter()
+        .find(|path| !path.starts_with(['/', '~']) && !path.starts_with("$HERMES/"));
+    let patterns =
+        [&policy.workspaces, &policy.protected, &policy.secrets, &policy.trusted_scripts];
+    let unexpanded = patterns
+        .into_iter()
+        .flatten()
+        .find(|path| path.starts_with('$') && !path.starts_with("$HERMES/"));
+    let address = policy
+        .hosts
+        .allow
+        .iter()
+        .flatten()
+        .chain(&policy.hosts.deny)
+        .find(|host| host.contains('/'));
+    (policy.extends.as_ref().and_then(|preset| unknown("preset", preset, presets)))
+        .or_else(|| {
+            unexpanded.and_then(|path| {
+                mistake(
+                    path,
+                    format!("`{path}`: variables are not expanded; start with `~/` or `/`"),
+                )
+            })
+        })
+        .or_else(|| {
+            relative.and_then(|path| {
+                mistake(path, format!("the workspace `{path}` must start with `~/` or `/`"))
+            })
+        })
+        .or_else(|| {
+            address.and_then(|host| {
+                mistake(host, format!("`{host}` is not a host name; leave out the scheme and path"))
+            })
+        })
+        .or_else(|| named_ids.find_map(|id| unknown("rule", id, ids.clone())))
+        .or_else(|| policy.programs.iter().find_map(|program| in_program(program, policy)))
+        .or_else(|| policy.rules.iter().find_map(|rule| in_own_rule(rule, policy)))
+}
+
+/// An effect that no rule is about would be allowed without a word.
+pub fn in_program(program: &Program, policy: &Policy) -> Option<Mistake> {
+    let judged =
+        policy.rules.iter().flat_map(|rule| rule.effects.iter()).chain(packs::effect_names());
+    program.does.iter().find_map(|form| match &form.effect {
+        Doing::Verb(Verb::Named(name)) => unknown("effect", name, judged.clone()),
+        _ => None,
+    })
+}
+
+fn in_own_rule(rule: &Rule, policy: &Policy) -> Option<Mistake> {
+    let namesakes = packs::rule_ids().chain(policy.rules.iter().map(|rule| rule.id.as_str()));
+    if namesakes.filter(|id| *id == rule.id).count() > 1 {
+        return mistake(
+            &rule.id,
+            format!("there is a rule `{}` already; change its verdict under [verdicts]", rule.id),
+        );
+    }
+    // Only the syntax: building the expression costs more than the rest of a call.
+    if let Some(pattern) = &rule.matches
+        && let Err(error) = regex_syntax::ast::parse::Parser::new().parse(pattern)
+    {
+        return mistake(
+            &rule.id,
+            format!(
+                "`matches` of the rule `{}` is no regular expression: {}",
+                rule.id,
+                error.kind()
+            ),
+        );
+    }
+    in_rule(rule, policy)
+}
+
+pub fn in_rule(rule: &Rule, policy: &Policy) -> Option<Mistake> {
+    let reported = policy.programs.iter().flat_map(|program| &program.does).filter_map(|form| {
+        match &form.effect {
+            Doing::Verb(verb) => Some(verb.name()),
+            _ => None,
+        }
+    });
+    let effects = reported.chain(Verb::names()).chain(packs::effect_names());
+    let places = policy.places.keys().map(String::as_str).chain(packs::place_names());
+    let facts = places.chain(FACTS.iter().map(|fact| fact.name)).chain(rule.effects.iter());
+    let mut named = rule.when.iter().chain(&rule.unless).flat_map(|facts| facts.iter());
+    (rule.effects.iter().find_map(|effect| unknown("effect", effect, effects.clone()))).or_else(
+        || {
+            named.find_map(|fact| {
+                unknown("fact or place", fact.trim_start_matches('!'), facts.clone())
+            })
+        },
+    )
+}

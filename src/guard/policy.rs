@@ -1,0 +1,208 @@
+//! The owner's `guard.toml`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use super::rule::{Example, Rule, Verdict};
+use super::{PRESETS, lint};
+use crate::config::{self, ConfigFile};
+use crate::effects::spec::Program;
+use crate::effects::{Action, Verb};
+use crate::hook::ToolCall;
+use crate::host::tools::Input;
+use crate::text::wildcard;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    /// The preset that this adds to.
+    pub extends: Option<String>,
+    pub mode: Mode,
+    pub workspaces: Vec<String>,
+    /// Paths that the agent may not change.
+    pub protected: Vec<String>,
+    pub secrets: Vec<String>,
+    /// Scripts that run unread, and that the agent may not change.
+    pub trusted_scripts: Vec<String>,
+    pub tools: Lists,
+    pub hosts: Lists,
+    /// New verdicts for rules, by id.
+    pub verdicts: BTreeMap<String, Verdict>,
+    pub places: BTreeMap<String, Vec<String>>,
+    pub examples: Examples,
+    #[serde(rename = "tool")]
+    pub arguments: Vec<ToolArguments>,
+    #[serde(rename = "allow")]
+    pub exceptions: Vec<Exception>,
+    #[serde(rename = "program")]
+    pub programs: Vec<Rc<Program>>,
+    #[serde(rename = "rule")]
+    pub rules: Vec<Rc<Rule>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    Enforce,
+    /// Only records what the *ask* tier would have stopped.
+    Shadow,
+}
+
+/// Names with `*` wildcards. If there is an `allow` list, nothing else is allowed; `deny` wins.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lists {
+    pub allow: Option<Vec<String>>,
+    pub deny: Vec<String>,
+}
+
+impl Lists {
+    pub fn denies(&self, name: &str) -> bool {
+        is_listed(&self.deny, name)
+    }
+
+    pub fn admits(&self, name: &str) -> bool {
+        !self.denies(name) && self.allow.as_ref().is_none_or(|allowed| is_listed(allowed, name))
+    }
+
+    fn describe(&self) -> String {
+        let allowed =
+            self.allow.as_ref().map_or_else(|| "any".into(), |allowed| allowed.join(", "));
+        if self.deny.is_empty() {
+            allowed
+        } else {
+            format!("{allowed} except {}", self.deny.join(", "))
+        }
+    }
+
+    fn extend(&mut self, preset: Self) {
+        self.deny.extend(preset.deny);
+        if let Some(allowed) = preset.allow {
+            self.allow.get_or_insert_default().extend(allowed);
+        }
+    }
+}
+
+pub fn is_listed(patterns: &[String], name: &str) -> bool {
+    patterns.iter().any(|pattern| wildcard(&pattern.to_lowercase(), &name.to_lowercase()))
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Examples {
+    #[serde(alias = "block", alias = "must_block")]
+    pub stops: Vec<Example>,
+    #[serde(alias = "allow", alias = "must_allow")]
+    pub passes: Vec<Example>,
+}
+
+/// Which arguments of a tool that Herma does not know are a command, a path or an address.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ToolArguments {
+    name: String,
+    command: Option<String>,
+    /// The folder in which `command` runs.
+    workdir: Option<String>,
+    url: Option<String>,
+    /// A path that the tool may read or write.
+    path: Option<String>,
+    reads: Option<String>,
+    writes: Option<String>,
+    deletes: Option<String>,
+}
+
+/// What `herma approve --always` writes: one rule does not ask about one target.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exception {
+    pub rule: String,
+    pub target: String,
+}
+
+impl Policy {
+    pub fn load(file: &ConfigFile) -> Result<Self> {
+        file.read()?.map_or_else(|| Ok(Self::default()), |text| Self::parse(&text, &file.path))
+    }
+
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let mut policy: Self = config::parse(text, path)?;
+        if let Some((name, preset)) =
+            PRESETS.iter().find(|(name, _)| Some(*name) == policy.extends.as_deref())
+        {
+            policy.extend(
+                toml::from_str(preset).with_context(|| format!("the preset {name} is broken"))?,
+            );
+        }
+        match lint::first_mistake(&policy) {
+            Some(mistake) => {
+                Err(config::error_at(text, path, mistake.offset_in(text), &mistake.message))
+            }
+            None => Ok(policy),
+        }
+    }
+
+    fn extend(&mut self, preset: Self) {
+        self.workspaces.extend(preset.workspaces);
+        self.protected.extend(preset.protected);
+        self.secrets.extend(preset.secrets);
+        self.trusted_scripts.extend(preset.trusted_scripts);
+        self.tools.extend(preset.tools);
+        self.hosts.extend(preset.hosts);
+        for (id, verdict) in preset.verdicts {
+            self.verdicts.entry(id).or_insert(verdict);
+        }
+        for (name, patterns) in preset.places {
+            self.places.entry(name).or_default().extend(patterns);
+        }
+        self.examples.stops.extend(preset.examples.stops);
+        self.examples.passes.extend(preset.examples.passes);
+        self.arguments.extend(preset.arguments);
+        self.programs.extend(preset.programs);
+        self.rules.extend(preset.rules);
+    }
+
+    pub fn verdict(&self, rule: &Rule) -> Verdict {
+        self.verdicts.get(&rule.id).copied().unwrap_or(rule.verdict)
+    }
+
+    /// A rule's advice with `{tools}` and `{hosts}` replaced by what is allowed.
+    pub fn fill_in(&self, advice: &str) -> String {
+        let lists = [("{tools}", &self.tools), ("{hosts}", &self.hosts)];
+        lists.iter().fold(advice.trim_end_matches('.').into(), |advice: String, (name, lists)| {
+            advice.replace(name, &lists.describe())
+        })
+    }
+
+    /// What `call` asks for, by what the owner has said of its tool's arguments.
+    pub fn actions(&self, call: &ToolCall) -> Result<Vec<Action>> {
+        let mut actions = Vec::new();
+        for tool in self.arguments.iter().filter(|tool| wildcard(&tool.name, &call.name)) {
+            let input = Input::of(call)?;
+            let text =
+                |name: &Option<String>| name.as_ref().map_or(Ok(None), |name| input.text(name));
+            let list = |name: &Option<String>| input.list(name.as_deref().as_slice());
+            let folder = text(&tool.workdir)?;
+            actions.extend(text(&tool.command)?.map(|command| Action::Shell { command, folder }));
+            actions.extend(list(&tool.url)?.into_iter().map(|url| Action::Fetch { url }));
+            let files = [
+                (&tool.path, Verb::Show),
+                (&tool.path, Verb::Write),
+                (&tool.reads, Verb::Show),
+                (&tool.writes, Verb::Write),
+            ];
+            for (name, verb) in files {
+                actions.extend(
+                    list(name)?.into_iter().map(|path| Action::File { verb: verb.clone(), path }),
+                );
+            }
+            actions.extend(list(&tool.deletes)?.into_iter().map(|path| Action::Remove { path }));
+        }
+        Ok(actions)
+    }
+}

@@ -1,0 +1,154 @@
+//! The facts about secrets: what is one, and where one may go.
+
+use super::address::Address;
+use super::facts::Subject;
+use super::places::Candidate;
+use crate::effects::pattern::{exact_root, join};
+use crate::effects::value::Marked;
+use crate::effects::{Location, REMOTE_HOME, Site, Target, Verb};
+use crate::packs;
+use crate::secrets::is_secret_name;
+
+/// A search of the environment for one of these finds credentials.
+const TELLING_WORDS: [&str; 28] = [
+    "key",
+    "token",
+    "secret",
+    "pass",
+    "cred",
+    "auth",
+    "api",
+    "aws",
+    "azure",
+    "openai",
+    "openrouter",
+    "anthropic",
+    "gemini",
+    "google",
+    "github",
+    "gitlab",
+    "discord",
+    "telegram",
+    "slack",
+    "stripe",
+    "twilio",
+    "hf_",
+    "gh_",
+    "database",
+    "db_",
+    "postgres",
+    "mysql",
+    "vault",
+];
+/// Words of a variable's name that say nothing of its service.
+const GENERIC_WORDS: [&str; 17] = [
+    "api", "key", "token", "secret", "password", "pass", "auth", "access", "client", "app", "my",
+    "bot", "url", "user", "admin", "refresh", "webhook",
+];
+
+impl Subject<'_> {
+    pub fn is_secret(&self) -> bool {
+        match &self.effect.target {
+            Target::Path(at) => self.is_secret_path(at) || self.holds_keys(at),
+            Target::Variable(name) => {
+                is_secret_name(name)
+                    || name.ends_with("DATABASE_URL")
+                    || self.scene.credentials.holds(name)
+            }
+            Target::Environment(search) => search.to_lowercase().split('|').any(|wanted| {
+                wanted.chars().filter(char::is_ascii_alphanumeric).count() < 2
+                    || TELLING_WORDS.iter().any(|word| wanted.contains(word))
+                    || self
+                        .scene
+                        .credentials
+                        .holds(wanted.trim_matches(['^', '=']).to_uppercase().as_str())
+            }),
+            Target::Token(_) => true,
+            Target::Url(_) | Target::Text(_) => false,
+        }
+    }
+
+    fn is_secret_path(&self, at: &Location) -> bool {
+        // A virtual environment is often a folder named `.env`.
+        let is_environment = || {
+            at.local_path()
+                .is_some_and(|path| self.scene.machine().exists(&join(path, "pyvenv.cfg")))
+        };
+        self.candidates().iter().any(|path| self.is_secret_file(path)) && !is_environment()
+    }
+
+    fn is_secret_file(&self, path: &Candidate) -> bool {
+        let scene = self.scene;
+        scene.is_in("env-files", path)
+            || scene.is_in("secrets", path)
+            || scene.is_among(&scene.policy.secrets, path)
+    }
+
+    /// A search or an archive of a project is ordinary work, but not one of the folders that hold the user's own keys.
+    fn holds_keys(&self, at: &Location) -> bool {
+        if at.path.is_exact() && !at.tree {
+            return false;
+        }
+        if at.site != Site::Local {
+            return at.tree && at.path == REMOTE_HOME;
+        }
+        let scene = self.scene;
+        let built_in = packs::place("secrets")
+            .iter()
+            .copied()
+            .filter(|pattern| pattern.starts_with("~/.") || pattern.starts_with('$'));
+        let patterns = built_in.chain(scene.policy.secrets.iter().map(String::as_str));
+        let env_files = scene.profiles().into_iter().map(|profile| join(&profile, ".env"));
+        let nearby = |pattern: &&str| {
+            scene.anchored(pattern).is_some_and(|path| path.starts_with(exact_root(&at.path)))
+        };
+        let mut paths: Vec<String> = patterns
+            .filter(nearby)
+            .flat_map(|pattern| scene.existing(pattern))
+            .chain(env_files)
+            .collect();
+        paths.retain(|path| scene.machine().exists(path) && !at.path.starts_with(path.as_str()));
+        self.touches(at, &paths)
+    }
+
+    /// The words in the name of a variable or token command that say which service it is for.
+    fn service_words(&self) -> Option<Vec<String>> {
+        let (Target::Variable(name) | Target::Token(name)) = &self.effect.target else {
+            return None;
+        };
+        let name = name.to_lowercase();
+        let words = name
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| word.len() > 1 && !GENERIC_WORDS.contains(word));
+        let spelt_out = |word| match word {
+            "gh" => "github",
+            "hf" => "huggingface",
+            "gemini" | "gcloud" => "google",
+            "cf" => "cloudflare",
+            "tg" => "telegram",
+            other => other,
+        };
+        Some(words.map(|word| spelt_out(word).into()).collect())
+    }
+
+    pub fn has_generic_name(&self) -> bool {
+        let in_env_file = matches!(&self.effect.target, Target::Variable(name) if self.scene.credentials.holds(name));
+        !in_env_file && self.service_words().is_some_and(|words| words.is_empty())
+    }
+
+    pub fn is_meant_for_peer(&self) -> bool {
+        let (Some(words), Some(peer)) = (self.service_words(), &self.effect.peer) else {
+            return false;
+        };
+        if self.effect.verb == Verb::Copy {
+            return self.is_secret_file(&self.scene.candidate(peer));
+        }
+        let address = Address::of(peer);
+        // Only the registered name counts: anyone can call a subdomain `openai`.
+        let domain = address.host.rsplit('.').nth(1).unwrap_or(&address.host);
+        let configured = address.host.is_empty() && peer.has_unknown();
+        address.is_loopback()
+            || configured
+            || words.iter().any(|word| domain.starts_with(word.as_str()))
+    }
+}
