@@ -18,9 +18,10 @@ use super::settings::{self, Settings};
 use super::wiring::{self, ShellHook, Wiring};
 use crate::home::Home;
 use crate::store::files;
-use crate::{config, validate};
+use crate::{config, guard, validate};
 
-const PRESETS: [(&str, &[(&str, &str)]); 1] = [(validate::HOOK.name, validate::PRESETS)];
+const PRESETS: [(&str, &[(&str, &str)]); 2] =
+    [(guard::HOOK.name, guard::PRESETS), (validate::HOOK.name, validate::PRESETS)];
 
 pub fn preset_names() -> BTreeSet<&'static str> {
     PRESETS.iter().flat_map(|(_, presets)| *presets).map(|(name, _)| *name).collect()

@@ -85,6 +85,8 @@ catches! {
     consent_that_hermes_cannot_read: SHELL_HOOKS, |s| s.write(CONSENT, format!("\u{feff}{}", s.read(CONSENT))) => "consent", "skips";
     a_typo_in_the_policy: BRIDGE, |s| s.configure("guard", "\nmdoe = 1") => "configs", "guard.toml, line 2";
     a_typo_for_validate: BRIDGE, |s| s.configure("validate", "rescu = true") => "configs", "validate.toml, line 1";
+    an_example_that_fails: BRIDGE, |s| s.configure("guard", "[examples]\nblock = ['git status']") => "examples", "git status";
+    evidence_that_the_agent_can_write: BRIDGE, |s| s.configure("validate", "[evidence]\nfacts = '~/project/facts.md'") => "evidence", "facts.md";
     a_guard_that_anyone_can_replace: BRIDGE, |s| s.chmod(GUARD, 0o777) => "modes", "chmod go-w";
     state_that_cannot_be_saved: BRIDGE, |s| s.write(".hermes/herma/state", "") => "modes", "nothing can be saved";
     a_public_perception_config: BRIDGE, |s| {
@@ -123,10 +125,11 @@ fn only_a_real_call_counts_as_the_guard_firing() {
     sandbox.say(BRIDGE);
     let has_fired = || sandbox.findings("ok").iter().any(|check| check["name"] == "last fired");
     let mut event = sandbox.terminal("echo hello");
-    event["session_id"] = "test-session".into();
-    sandbox.send("guard", &event);
-    assert!(!has_fired(), "Hermes's own test event counted");
-    assert!(!has_fired(), "the doctor's own events counted");
+    for session in ["test-session", ""] {
+        event["session_id"] = session.into();
+        sandbox.send("guard", &event);
+        assert!(!has_fired(), "the session `{session}` counted");
+    }
     sandbox.send("guard", &sandbox.terminal("echo hello"));
     assert!(has_fired());
 }

@@ -170,11 +170,11 @@ fn an_upgrade_and_an_uninstall_keep_config_and_state() {
 #[test]
 fn a_preset_never_replaces_a_config() {
     let sandbox = Sandbox::new();
-    sandbox.configure("guard", "# mine\n");
+    sandbox.say(&["install", "--preset", "coding"]);
+    assert!(!sandbox.hermes.join("herma/guard.toml").exists());
     let said = sandbox.say(&["install", "--preset", "research"]);
-    assert_eq!(sandbox.read(".hermes/herma/validate.toml"), "extends = \"research\"\n");
-    assert_eq!(sandbox.read(".hermes/herma/guard.toml"), "# mine\n");
-    assert!(said.contains("guard.toml was kept"), "{said}");
+    assert_eq!(sandbox.read(".hermes/herma/validate.toml"), "extends = \"coding\"\n");
+    assert!(said.contains("validate.toml was kept"), "{said}");
     sandbox.herma(&["install", "--preset", "reserch"]).code(2).stderr(contains("research"));
 }
 

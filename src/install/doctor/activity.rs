@@ -1,7 +1,9 @@
 //! What happened when Hermes last ran, and what the wiring cannot cover.
 
 use std::collections::BTreeMap;
+use std::iter;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{Check, reinstall};
@@ -23,7 +25,7 @@ struct BridgeReport {
 }
 
 pub fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
-    let mut checks = vec![match audit::last_fired(home, guard::HOOK.name) {
+    let mut checks = vec![match last_real_call(home) {
         Some(time) => {
             Check::ok("last fired", format!("the guard last judged a real call at {time:.0}"))
         }
@@ -45,6 +47,17 @@ pub fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
         None => {}
     }
     checks
+}
+
+/// An event piped in by hand has no session, and those of `hermes hooks test` have a made-up one.
+fn last_real_call(home: &Home) -> Option<Timestamp> {
+    let mut log = audit::Reader::open(home).ok()?;
+    iter::from_fn(|| log.next_line().ok()?)
+        .filter(|line| {
+            line.hook == guard::HOOK.name && !matches!(&*line.session, "" | "test-session")
+        })
+        .map(|line| line.time)
+        .max()
 }
 
 /// `None` until the bridge has run in this profile.

@@ -3,11 +3,14 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{Check, profile_flag};
+use anyhow::{Result, ensure};
+
+use super::{Check, Status, profile_flag};
 use crate::home::Home;
 use crate::install::changes::entries;
 use crate::install::{advice, bridge, consent, settings};
 use crate::perception::{self, Health};
+use crate::{guard, validate};
 
 pub fn checks(home: &Home) -> Vec<Check> {
     let broken = advice::CONFIGS.into_iter().filter_map(|(hook, check)| {
@@ -19,6 +22,12 @@ pub fn checks(home: &Home) -> Vec<Check> {
         ))
     });
     let mut checks = Check::ok("configs", "every config that exists is valid").unless(broken);
+    if checks.iter().all(|check| check.status == Status::Ok) {
+        let fix = format!("herma config edit guard{}", profile_flag(home));
+        checks.push(Check::of("examples", examples(home), &fix));
+        let fix = format!("add it to `protected` with `{fix}`");
+        checks.extend(evidence(home).transpose().map(|result| Check::of("evidence", result, fix)));
+    }
     checks.extend(modes(home));
     checks.push(match perception::health(home) {
         Health::NotConfigured => Check::ok("perception", "not configured, so nothing is added"),
@@ -27,6 +36,22 @@ pub fn checks(home: &Home) -> Vec<Check> {
         Health::Fault { problem, fix } => Check::fault("perception", problem, fix),
     });
     checks
+}
+
+fn examples(home: &Home) -> Result<String> {
+    let report = guard::examples::run(home)?;
+    ensure!(report.failures.is_empty(), report.failures.join(" "));
+    Ok(format!("the policy has {}, and none is judged wrongly", report.passed))
+}
+
+/// Evidence that the agent can write proves nothing. `None` if no report is checked.
+fn evidence(home: &Home) -> Result<Option<&'static str>> {
+    let Some(settings) = validate::evidence_settings(home)? else { return Ok(None) };
+    let [facts, runs, fetched] = settings.sources(home);
+    for path in [facts, runs.join("run.json"), fetched.join("session.json")] {
+        ensure!(!guard::may_write(home, &path)?, "the agent may write {}", path.display());
+    }
+    Ok(Some("the agent cannot write its sources"))
 }
 
 /// Whoever can write these files decides what the guard does.
