@@ -41,7 +41,7 @@ pub fn checks(home: &Home) -> Vec<Check> {
 fn examples(home: &Home) -> Result<String> {
     let report = guard::examples::run(home)?;
     ensure!(report.failures.is_empty(), report.failures.join(" "));
-    Ok(format!("the policy has {}, and none is judged wrongly", report.passed))
+    Ok(format!("{} in the policy, none judged wrongly", report.passed))
 }
 
 /// Evidence that the agent can write proves nothing. `None` if no report is checked.
