@@ -49,6 +49,14 @@ impl Home {
         name.filter(|_| *self != self.root()).unwrap_or("default")
     }
 
+    /// How the owner calls `herma` so that it acts on this profile.
+    pub fn command(&self) -> String {
+        match self.profile_name() {
+            "default" => "herma".into(),
+            name => format!("herma --profile {name}"),
+        }
+    }
+
     /// The default profile, then the named ones in order.
     pub fn profiles(&self) -> Vec<Self> {
         let root = self.root();

@@ -18,6 +18,8 @@ pub struct Effect {
     pub site: Site,
     /// The words of the command that does it. Empty for a file tool or a bare redirection.
     pub command: Rc<[Value]>,
+    /// Where that command starts.
+    pub folder: Rc<str>,
     /// The part of the call's own command line that leads to it.
     pub span: Span,
     /// The file on disk that holds the command, if that is not the call itself.
@@ -171,8 +173,8 @@ pub struct Mount {
 impl Effect {
     /// An effect of the call as a whole, rather than of a command in it.
     pub fn of_call(verb: Verb, target: Target) -> Self {
-        let (site, command, span) = Default::default();
-        Self { verb, target, peer: None, site, command, span, script: None }
+        let (site, command, folder, span) = Default::default();
+        Self { verb, target, peer: None, site, command, folder, span, script: None }
     }
 
     pub fn location(&self) -> Option<&Location> {

@@ -41,6 +41,7 @@ pub(super) struct Frame {
     pub stdout: Sink,
     pub site: Site,
     pub command: Rc<[Value]>,
+    pub folder: Rc<str>,
     pub span: Span,
     /// The code being walked is not the call's own text, so its spans mean nothing there.
     pub borrowed: bool,
@@ -87,6 +88,7 @@ impl<'a> Lowering<'a> {
             stdout: Sink::Model,
             site,
             command: Rc::default(),
+            folder: Rc::default(),
             span: Span::default(),
             borrowed: false,
             script: None,
@@ -119,9 +121,17 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn emit_towards(&mut self, verb: Verb, target: Target, peer: Option<&str>) {
-        let Frame { site, command, span, script, .. } = self.frame.clone();
-        let effect =
-            Effect { verb, target, peer: peer.map(Into::into), site, command, span, script };
+        let Frame { site, command, folder, span, script, .. } = self.frame.clone();
+        let effect = Effect {
+            verb,
+            target,
+            peer: peer.map(Into::into),
+            site,
+            command,
+            folder,
+            span,
+            script,
+        };
         // A command is walked once for each way of getting there, and mostly does the same.
         if self.seen.insert(effect.clone()) {
             self.effects.push(effect);

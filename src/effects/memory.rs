@@ -173,6 +173,9 @@ impl Observer<'_> {
         if folders.len() > MAX_FOLDERS || folders.iter().any(|folder| folder.has_unknown()) {
             folders = vec![UNKNOWN.into()];
         }
+        if let Some(arrived) = &lowered.arrived {
+            folders = vec![arrived.clone()];
+        }
         let stayed = session.folders.is_empty() && folders == [self.origin.as_str()];
         if !folders.is_empty() && !stayed {
             session.folders = folders;

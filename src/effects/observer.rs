@@ -34,6 +34,8 @@ pub struct Lowered {
     pub(super) downloads: Vec<(String, bool)>,
     pub(super) ended: States,
     pub(super) reads_keyboard: bool,
+    /// Where the host says that the terminal is now.
+    pub(super) arrived: Option<Value>,
 }
 
 /// One hook's view of one event.
@@ -67,6 +69,7 @@ impl<'a> Observer<'a> {
             .clone()
             .map_or_else(env::current_dir, path::absolute)
             .context("the call has no working directory")?;
+        let origin = tools::starting_folder(origin, home);
         let (folder, key) = (home.state().join(hook), Tasks::new(home).session(&event.ids));
         let sessions = Shelf::new(folder.join("terminals"));
         // Without its memory the terminal could be anywhere, until a command names a folder in full.
@@ -107,13 +110,28 @@ impl<'a> Observer<'a> {
             .any(|action| matches!(action, Action::Shell { .. } | Action::Code { .. }));
         let reported =
             self.event.file_cwd().filter(|_| !runs).or_else(|| self.event.terminal_cwd());
-        let folders = match reported {
-            Some(folder) => vec![unmarked(&folder).into_owned()],
-            None if !self.session.folders.is_empty() => self.session.folders.clone(),
-            None if self.site() == Site::Local => vec![self.origin.clone()],
-            None => vec![REMOTE_HOME.into()],
-        };
+        let folders = reported
+            .map_or_else(|| self.remembered_folders(), |folder| vec![unmarked(&folder).into()]);
         self.lower_from(actions, &folders, None)
+    }
+
+    /// Like [`Self::lower`], for a call that has run. The folder that the host reports is then
+    /// the one where the command ended, which is where it began only if it did not move.
+    pub fn lower_finished(&self, actions: &[Action]) -> Lowered {
+        let mut lowered = self.lower(actions);
+        let arrived = self.event.terminal_cwd();
+        if arrived.is_some() && lowered.ended.iter().any(|state| state.cwd != lowered.folder) {
+            lowered = self.lower_from(actions, &self.remembered_folders(), None);
+        }
+        Lowered { arrived, ..lowered }
+    }
+
+    fn remembered_folders(&self) -> Vec<Value> {
+        match self.session.folders.as_slice() {
+            [] if self.site() == Site::Local => vec![self.origin.clone()],
+            [] => vec![REMOTE_HOME.into()],
+            folders => folders.to_vec(),
+        }
     }
 
     /// Runs the command again with all that it has been sent, and keeps what `text` adds.

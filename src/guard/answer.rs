@@ -70,11 +70,10 @@ fn before_tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
 }
 
 fn consult(case: &Case, ruling: &Ruling, setup: &Setup) -> Result<Standing> {
-    let scene = case.scene();
     let describe = |finding: &super::Finding| approvals::Finding {
         rule: finding.rule.id.clone(),
         reason: finding.rule.reason.clone(),
-        target: target_of(&scene, &finding.effect),
+        target: target_of(&finding.effect),
     };
     let mut findings: Vec<_> = ruling.findings.iter().map(describe).collect();
     findings.dedup();
@@ -99,7 +98,10 @@ fn after_tool(event: &Event, setup: &Setup) -> Result<()> {
     };
     let (guard, machine) =
         (Guard::load(setup).unwrap_or_else(|_| standard()), ThisMachine::default());
-    let case = guard.open(event, &machine)?;
+    let mut case = guard.open(event, &machine)?;
+    if event.terminal_cwd().is_some() {
+        case.lowered = case.observer.lower_finished(&case.actions);
+    }
     case.observer.learn(&case.actions, &case.lowered)?;
     case.scene().learn_made(&case.lowered.folder)
 }

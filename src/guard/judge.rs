@@ -116,8 +116,7 @@ impl<'s> Judge<'s> {
     fn is_excepted(&mut self, rule: &Rule, verdict: Verdict, effect: &'s Effect) -> bool {
         let mut exceptions =
             self.scene.policy.exceptions.iter().filter(|exception| exception.rule == rule.id);
-        verdict == Verdict::Ask
-            && exceptions.any(|exception| exception.target == target_of(self.scene, effect))
+        verdict == Verdict::Ask && exceptions.any(|exception| exception.target == target_of(effect))
             || effect.script.as_deref().is_some_and(|script| self.trusts(script))
     }
 
@@ -127,7 +126,7 @@ impl<'s> Judge<'s> {
 }
 
 /// What a finding is about, as the owner sees it and as a lasting approval names it.
-pub fn target_of(scene: &Scene, effect: &Effect) -> String {
+pub fn target_of(effect: &Effect) -> String {
     let target = match effect.location() {
         // "Somewhere unknown" is no target, so only this very command can be approved.
         Some(at) if at.path.has_unknown() && !effect.command.is_empty() => {
@@ -136,9 +135,7 @@ pub fn target_of(scene: &Scene, effect: &Effect) -> String {
         _ => effect.target.to_string(),
     };
     match &effect.site {
-        Site::Remote(name) if effect.location().is_none() => {
-            scene.credentials.redact_words(&format!("{}: {target}", name.shown()))
-        }
-        _ => scene.credentials.redact_words(&target),
+        Site::Remote(name) if effect.location().is_none() => format!("{}: {target}", name.shown()),
+        _ => target,
     }
 }

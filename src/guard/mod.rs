@@ -29,6 +29,7 @@ pub use case::{Case, Guard, Ruling};
 pub use explanation::Explanation;
 pub use judge::Finding;
 pub use rule::Verdict;
+pub use sample::SampleMachine;
 
 use crate::home::Home;
 use crate::hook::{Hook, OnFault};

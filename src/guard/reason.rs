@@ -34,7 +34,7 @@ fn sentences(scene: &Scene, Finding { rule, effect, .. }: &Finding, source: &str
         text::one_line(&scene.credentials.redact_start(text, 4 * MAX_QUOTED), MAX_QUOTED)
     };
     let written = source.get(effect.span.start..effect.span.end).unwrap_or_default();
-    let target = quote(&target_of(scene, effect));
+    let target = quote(&target_of(effect));
     let mut matched = match (&effect.verb, &effect.target) {
         (Verb::Named(_), Target::Text(_)) => target,
         (verb, _) => format!("{} {target}", verb.name()),

@@ -7,6 +7,7 @@ use crate::effects::pattern::{ancestors, below, components, exact_root, is_sweep
 use crate::effects::value::{DEEP, Marked, SOME};
 use crate::effects::{Location, REMOTE_HOME, Site, paths};
 use crate::machine::{Machine, work_tree};
+use crate::text::wildcard;
 
 /// The folders that make up a machine. None of them is a workspace by default, and none may be wiped.
 const MACHINE_FOLDERS: [&str; 32] = [
@@ -121,7 +122,8 @@ impl<'a> Territory<'a> {
         if location.site != Site::Local {
             return TEMP_FOLDERS.into_iter().any(is_below);
         }
-        TEMP_FOLDERS.into_iter().chain(self.temp.as_deref()).any(is_below)
+        let of_macos_user = wildcard("/var/folders/*/*/T/*", public(&location.path));
+        (of_macos_user || TEMP_FOLDERS.into_iter().chain(self.temp.as_deref()).any(is_below))
             && below(&location.path, self.user).is_none()
             && !self.is_workspace(location)
     }

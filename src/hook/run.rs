@@ -137,12 +137,12 @@ impl Hook {
     pub fn main(&self) -> ExitCode {
         let supervisor = Supervisor {
             name: self.name,
-            repair: "If the call itself is malformed, correct it. Otherwise tell the owner, who can find \
-                     the fault with `herma doctor`, or switch the hooks off for a while with `herma pause 30m`.",
+            repair,
+            blocked: self.blocked_by_fault,
             on_fault: self.on_fault,
             deadline: self.deadline,
         };
-        supervisor.run(|worker| self.work(worker), self.blocked_by_fault)
+        supervisor.run(|worker| self.work(worker))
     }
 
     fn work(&self, worker: &mut Worker) -> Result<()> {
@@ -153,6 +153,9 @@ impl Hook {
         else {
             return Ok(());
         };
+        if dry_run {
+            worker.dry_run();
+        }
         let bytes = supervision.read_stdin(worker)?;
         let event = supervision.open(&bytes, worker)?.event()?;
         let setup = Setup { dry_run, ..self.setup(&Home::from_env()?).with_config(config) };
@@ -163,4 +166,12 @@ impl Hook {
         }
         Ok(())
     }
+}
+
+fn repair() -> String {
+    let herma = Home::from_env().map_or_else(|_| "herma".into(), |home| home.command());
+    format!(
+        "If the call itself is malformed, correct it. Otherwise tell the owner, who can find the \
+         fault with `{herma} doctor`, or switch the hooks off for a while with `{herma} pause 30m`."
+    )
 }

@@ -32,6 +32,7 @@ pub enum OnFault {
 enum Message {
     OnFault(OnFault),
     Deadline(Duration),
+    DryRun,
     Answer(String),
     Fault(String),
 }
@@ -58,6 +59,11 @@ impl Worker {
         self.send(&Message::Deadline(deadline));
     }
 
+    /// A fault from here on is not to be recorded.
+    pub fn dry_run(&mut self) {
+        self.send(&Message::DryRun);
+    }
+
     pub fn answer(&mut self, output: String) {
         self.send(&Message::Answer(output));
     }
@@ -74,19 +80,16 @@ pub struct Supervisor {
     /// Whose fault a block reports.
     pub name: &'static str,
     /// What the owner can do about a fault.
-    pub repair: &'static str,
+    pub repair: fn() -> String,
+    /// Hears of a fault after it has blocked a call.
+    pub blocked: fn(&str),
     pub on_fault: OnFault,
     pub deadline: Duration,
 }
 
 impl Supervisor {
     /// Runs `work` in a worker and prints its answer, or the one its failure calls for.
-    /// `blocked` hears of a fault after it has blocked a call.
-    pub fn run(
-        mut self,
-        work: impl FnOnce(&mut Worker) -> anyhow::Result<()>,
-        blocked: impl FnOnce(&str),
-    ) -> ExitCode {
+    pub fn run(mut self, work: impl FnOnce(&mut Worker) -> anyhow::Result<()>) -> ExitCode {
         let on_fault = self.on_fault;
         let child = Child::fork(|pipe| {
             let mut worker = Worker { pipe, on_fault };
@@ -104,10 +107,10 @@ impl Supervisor {
             print(&wire::encode(&Decision::Pass));
             return ExitCode::SUCCESS;
         }
-        let Self { name, repair, .. } = self;
+        let (name, repair) = (self.name, (self.repair)());
         let reason = format!("Blocked because {name} could not judge this call: {cause}. {repair}");
         print(&wire::encode(&Decision::Block(reason)));
-        blocked(&cause);
+        (self.blocked)(&cause);
         ExitCode::from(2)
     }
 
@@ -123,6 +126,7 @@ impl Supervisor {
                     _ if outcome.is_some() => {}
                     Message::OnFault(on_fault) => self.on_fault = on_fault,
                     Message::Deadline(deadline) => self.deadline = deadline,
+                    Message::DryRun => self.blocked = |_| {},
                     Message::Fault(cause) => outcome = Some(Err(cause)),
                     Message::Answer(output) => {
                         outcome = Some(Ok(print(&output)));

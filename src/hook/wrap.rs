@@ -46,7 +46,10 @@ pub struct Wrap {
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let supervisor = Supervisor {
         name: "a hook script",
-        repair: "Tell the owner, who can try the script with `hermes hooks test pre_tool_call`.",
+        repair: || {
+            "Tell the owner, who can try the script with `hermes hooks test pre_tool_call`.".into()
+        },
+        blocked: |_| {},
         on_fault: OnFault::Block,
         deadline: DEADLINE,
     };
@@ -54,7 +57,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Some(wrap) => wrap.work(worker),
         None => Ok(()),
     };
-    supervisor.run(work, |_| {})
+    supervisor.run(work)
 }
 
 impl Wrap {

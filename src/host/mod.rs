@@ -1,5 +1,6 @@
 //! Everything that is particular to Hermes Agent: its wire format, tools and field names.
 
+pub mod edit;
 pub mod patch;
 pub mod tools;
 pub mod turns;

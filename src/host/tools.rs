@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::env;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
@@ -288,6 +289,16 @@ pub fn moves_terminal(call: &ToolCall) -> bool {
 /// The handle of the process that a call left running.
 pub fn process_handle(outcome: &Outcome) -> Option<String> {
     Some(outcome.result.get("session_id")?.as_str()?.into())
+}
+
+/// Where the agent starts, for a Hermes process in `cwd`. A gateway service runs in its profile's
+/// folder, while its agents start in the configured one, or else in the home folder.
+pub fn starting_folder(cwd: PathBuf, home: &Home) -> PathBuf {
+    if cwd != home.hermes && cwd != home.root().hermes {
+        return cwd;
+    }
+    let configured = env::var_os("TERMINAL_CWD").map(|folder| home.expand(folder.as_ref()));
+    configured.filter(|folder| folder.is_absolute()).unwrap_or_else(|| home.user.clone())
 }
 
 /// The terminal's back end, as Hermes tells its shell hooks.

@@ -86,6 +86,7 @@ fn a_write_that_cannot_be_judged_is_refused() {
         "echo x | tee ~/research/reports/$(date +%F).md",
         "echo x > \"$BASE/reports/a.md\"",
         "cp drafts/week.md ~/research/reports/",
+        "cp -r drafts/. ~/research/reports",
         "mv drafts/week.md REPORT",
         "ln -sf \"$PWD/drafts/week.md\" REPORT",
         "sed -i s/MB/GB/ ~/research/*/week.md",

@@ -55,7 +55,8 @@ impl Lowering<'_> {
             };
             return self.redirected(redirects, state, copy);
         }
-        self.frame.command = words.as_slice().into();
+        (self.frame.command, self.frame.folder) =
+            (words.as_slice().into(), state.cwd.as_str().into());
         let mut ended =
             self.redirected(redirects, state, |this, state| match simple.declared.as_slice() {
                 [] => this.invoke(&words, state),

@@ -50,6 +50,8 @@ impl Lowering<'_> {
                     "-b --branch -o --origin -c --config --depth --reference --filter -j --jobs",
                 ),
             )?,
+            // An empty helper switches off those that hold the user's credentials.
+            "credential" if global.values("-c").contains(&"credential.helper=") => return Ok(()),
             "show" | "cat-file" => {
                 for (_, path) in
                     parse("").texts().iter().filter_map(|object| object.split_once(':'))

@@ -111,7 +111,7 @@ impl Lowering<'_> {
         let Some((path, arguments)) = words.split_first() else { return Ok(()) };
         self.spend(COMMAND_COST / 4 + words.len())?;
         let enter = |frame: &mut Frame| {
-            frame.command = words.into();
+            (frame.command, frame.folder) = (words.into(), state.cwd.as_str().into());
             // A script is not the author of a command that it was handed.
             frame.script.take_if(|script| {
                 script

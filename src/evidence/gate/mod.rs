@@ -1,6 +1,5 @@
 //! Where `validate` applies the check: before a write, after a fetch, and on a final answer.
 
-mod edit;
 mod writes;
 
 use std::fmt::Write;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::edit;
 use crate::effects::pattern::{ancestors, components, reach};
 use crate::effects::value::{Marked, is_unknown, unmarked};
 use crate::effects::{Action, Effect, Location, Observer, REMOTE_HOME, Site, Verb, paths};
 use crate::evidence::MAX_BYTES;
+use crate::host::edit;
 use crate::store::files;
 
 /// The text that each report would have, by its path. It is `None` if that cannot be known.

@@ -42,9 +42,7 @@ pub fn record_with(home: &Home, credentials: &Credentials, entry: Entry) {
 
 /// Logs a block by fault: `blocked_by_fault: |cause| audit::fault("guard", cause)`.
 pub fn fault(hook: &str, cause: &str) {
-    // The supervisor has not parsed the arguments, and a dry run must not look like a real firing.
-    let is_dry_run = std::env::args_os().any(|word| word == "--dry-run");
-    if !is_dry_run && let Ok(home) = Home::from_env() {
+    if let Ok(home) = Home::from_env() {
         record(&home, Entry::new(hook, Verdict::Fault).reason(cause));
     }
 }

@@ -44,7 +44,7 @@ impl<'a> Activity<'a> {
         let directory = directory(observer);
         let flattened = commands::flatten(observer, actions, lowered);
         let flat = flattened.as_ref().unwrap_or(lowered);
-        let runs = commands::runs(observer, actions, flat, &directory);
+        let runs = commands::runs(observer, flat, &directory);
         let gave_up = |verb: &Verb| matches!(verb.name(), "unparsable" | "past-limit");
         let is_unreadable = lowered.effects.iter().any(|effect| gave_up(&effect.verb));
         let unreadable = actions.iter().filter_map(|action| match action {

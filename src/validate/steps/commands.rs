@@ -1,6 +1,6 @@
 //! The programs that a call starts, and the directory in which each one works.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::effects::value::Marked;
@@ -13,8 +13,6 @@ const MAX_NESTED_SHELLS: usize = 3;
 const DETACHING: [&str; 7] = ["xargs", "parallel", "watch", "setsid", "tmux", "screen", "script"];
 /// Options that send a program to another directory, or to a file in one.
 const MOVING: [&str; 6] = ["-C", "--directory", "--dir", "--cwd", "--prefix", "--manifest-path"];
-/// A file name that no command uses; see [`directories`].
-const PROBE: &str = ".herma-probe-";
 
 /// A program that the call starts.
 pub struct Run {
@@ -26,22 +24,20 @@ pub struct Run {
     pub direct: bool,
 }
 
-pub fn runs(observer: &Observer, actions: &[Action], lowered: &Lowered, here: &Path) -> Vec<Run> {
+pub fn runs(observer: &Observer, lowered: &Lowered, here: &Path) -> Vec<Run> {
     let start = if lowered.folder.is_exact() { Path::new(&lowered.folder) } else { here };
-    let start = BTreeSet::from([paths::real(observer.machine, &start.to_string_lossy())]);
-    let directories = directories(observer, actions, lowered);
-    let mut runs = Vec::new();
-    for (effect, outer) in starts(lowered) {
-        for directory in directories.get(&effect.span.start).unwrap_or(&start) {
-            runs.push(Run {
-                words: effect.command.to_vec(),
-                directory: moved(observer, directory, &outer.command).into(),
-                at: effect.span.start,
-                direct: !lowered.source.is_empty() && is_direct(effect, outer),
-            });
+    let run = |(effect, outer): (&Effect, &Effect)| {
+        let known = effect.folder.is_exact() && !matches!(effect.site, Site::Throwaway(_));
+        let folder = if known { effect.folder.as_ref().into() } else { start.to_string_lossy() };
+        Run {
+            words: effect.command.to_vec(),
+            directory: moved(observer, &paths::real(observer.machine, &folder), &effect.command)
+                .into(),
+            at: effect.span.start,
+            direct: !lowered.source.is_empty() && is_direct(effect, outer),
         }
-    }
-    runs
+    };
+    starts(lowered).map(run).collect()
 }
 
 /// The call again, with each `bash -c CODE` written as the subshell that it amounts to. Then one
@@ -90,37 +86,6 @@ fn subshell(words: &[String], text: &str) -> Option<String> {
     let options = options.iter().chain([last_option]).filter(|word| !word.starts_with("--"));
     let options = shlex::try_join(options.map(String::as_str)).ok()?;
     is_plain.then(|| format!("( set +e +o pipefail {options}\n{code}\n)"))
-}
-
-/// The directories in which the command at each offset may run, if the call changes directory.
-///
-/// An effect does not say where it happens, but its paths are resolved. So each command is given
-/// a redirection from a file named after its offset, and the call is lowered once more.
-fn directories(
-    observer: &Observer,
-    actions: &[Action],
-    lowered: &Lowered,
-) -> BTreeMap<usize, BTreeSet<String>> {
-    let mut found = BTreeMap::<_, BTreeSet<_>>::new();
-    let moves = |run: &Effect| run.command.iter().any(|word| word == "cd" || word == "pushd");
-    if !starts(lowered).any(|(run, _)| moves(run)) {
-        return found;
-    }
-    let probes = starts(lowered)
-        .map(|(run, _)| run.span.start)
-        .map(|at| (at, (at, format!("<{PROBE}{at} "))));
-    let probed = lower_edited(observer, actions, lowered, probes.collect()).unwrap_or_default();
-    let read = probed.effects.iter().filter(|effect| effect.verb == Verb::Read);
-    for path in
-        read.filter_map(|effect| Some(&effect.location()?.path)).filter(|path| path.is_exact())
-    {
-        if let Some((directory, name)) = path.rsplit_once('/')
-            && let Some(Ok(at)) = name.strip_prefix(PROBE).map(str::parse)
-        {
-            found.entry(at).or_default().insert(paths::normalize(&format!("{directory}/")));
-        }
-    }
-    found
 }
 
 /// Lowers the call with parts of its source replaced. `edits` map a start to an end and a text.

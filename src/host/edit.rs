@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::patch::{self, Header};
 use crate::hook::ToolCall;
-use crate::host::patch::{self, Header};
 
 /// What a call does to the file at `path`, which is as the call spells it.
 #[derive(Debug)]
