@@ -1,0 +1,171 @@
+//! Statements that a database client is given.
+
+mod conditions;
+mod mongo;
+mod redis;
+mod sql;
+mod tokens;
+
+use std::rc::Rc;
+
+use self::tokens::Quoting;
+use crate::effects::arguments::{Arguments, Syntax};
+use crate::effects::bash::State;
+use crate::effects::effect::{Location, ScriptFile, Site, Target, Verb};
+use crate::effects::flow::Origin;
+use crate::effects::lowering::{Lowering, Step};
+use crate::effects::paths;
+use crate::effects::spec::Doing;
+use crate::effects::value::{Marked, Value, unmarked};
+use crate::store::digest;
+use crate::text;
+
+const DESTROY: &str = "destroy-database";
+/// The longest file of statements that is read from disk.
+const MAX_FILE_BYTES: u64 = 4 << 20;
+/// The clients whose first operand is the database itself.
+const EMBEDDED: [&str; 3] = ["sqlite", "litecli", "duckdb"];
+
+/// Something of note in a client's input.
+#[derive(Debug, PartialEq, Eq)]
+enum Act {
+    Destroy,
+    /// The client hands this to a shell.
+    Shell(Value),
+    /// The client reads more statements from this path.
+    Include(Value),
+    /// The client writes to this path.
+    Save(Value),
+    /// Text that is not known stands where a statement begins.
+    Unknown(Value),
+}
+
+/// One start of a database client.
+#[derive(Clone, Copy)]
+struct Client<'c> {
+    language: &'c Doing,
+    state: &'c State,
+}
+
+impl Lowering<'_> {
+    /// Each of `texts` is an argument, a file's content or stdin.
+    pub(in crate::effects) fn database(
+        &mut self,
+        language: &Doing,
+        texts: &[Value],
+        state: &State,
+    ) -> Step {
+        let client = Client { language, state };
+        match language {
+            // Its arguments are the words of one command.
+            Doing::Redis => self.statements(client, &texts.join(" ")),
+            _ => texts.iter().try_for_each(|text| self.statements(client, text)),
+        }
+    }
+
+    fn statements(&mut self, client: Client, text: &str) -> Step {
+        self.spend(text.len())?;
+        self.check_code(text);
+        let acts = match client.language {
+            Doing::Redis => redis::acts(text),
+            Doing::Mongo => mongo::acts(text),
+            _ => sql::acts(text, Quoting::of_client(&self.client_name())),
+        };
+        acts.into_iter().try_for_each(|act| self.follow_act(client, act))
+    }
+
+    fn follow_act(&mut self, client: Client, act: Act) -> Step {
+        let cwd = client.state.cwd.as_str();
+        match act {
+            Act::Destroy => self.destroy_database(cwd),
+            Act::Shell(code) => self.shell(&code, &[], client.state),
+            Act::Save(path) => self.touch(Verb::Write, cwd, &self.expand_tilde(&path), false),
+            Act::Include(path) => {
+                let content = self.content(cwd, &self.expand_tilde(&path), false)?;
+                self.included(client, path, &content)
+            }
+            Act::Unknown(text) => {
+                self.origins.of(&text).into_iter().try_for_each(|origin| match origin {
+                    Origin::Content(Target::Path(file)) => self.statements_on_disk(client, &file),
+                    _ => Ok(()),
+                })
+            }
+        }
+    }
+
+    /// Files may include one another, so one that is being followed is not entered again.
+    fn included(&mut self, client: Client, name: Value, text: &str) -> Step {
+        let name = format!("statements in {name}");
+        if self.running.contains(&name) {
+            return Ok(());
+        }
+        self.running.push(name);
+        let outcome = self.within(|_| {}, |this| this.statements(client, text));
+        self.running.pop();
+        outcome
+    }
+
+    /// The file counts as a script, and so is trusted where a script would be.
+    fn statements_on_disk(&mut self, client: Client, file: &Location) -> Step {
+        let machine = self.world.machine;
+        let paths = match file.local_path() {
+            Some(path) => vec![path.to_owned()],
+            None if file.site == Site::Local => paths::matching(machine, &file.path),
+            None => Vec::new(),
+        };
+        for path in paths.iter().filter(|path| machine.exists(path) && !machine.is_folder(path)) {
+            if (self.world.was_downloaded)(path) {
+                self.emit(Verb::named("run-fetched"), Target::Path(file.clone()));
+            }
+            match machine.read(path, MAX_FILE_BYTES + 1).and_then(readable) {
+                Ok(text) => {
+                    self.scripts.insert(path.clone(), digest(&text));
+                    let script =
+                        ScriptFile { path: path.clone(), shell: false, arguments: Vec::new() };
+                    self.within(
+                        |frame| frame.script = Some(Rc::new(script)),
+                        |this| this.included(client, format!("the file {path}"), &text),
+                    )?;
+                }
+                Err(error) => self.report("unreadable-script", format!("{path}: {error}")),
+            }
+        }
+        Ok(())
+    }
+
+    fn client_name(&self) -> String {
+        self.frame.command.first().map(|path| path.file_name().to_lowercase()).unwrap_or_default()
+    }
+
+    /// The target is the database's file if it has one, so that a scratch copy can be told apart.
+    fn destroy_database(&mut self, cwd: &str) -> Step {
+        let (name, command) = (self.client_name(), self.frame.command.clone());
+        if !EMBEDDED.iter().any(|embedded| name.starts_with(embedded)) {
+            self.report(DESTROY, command.join(" "));
+            return Ok(());
+        }
+        let specs = self.specs_of(&name)?;
+        let valued = specs.first().map_or("", |spec| spec.valued.as_str());
+        let syntax = Syntax { single_dash: true, ..Syntax::valued(valued) };
+        match Arguments::parse(&command, syntax).texts()[..] {
+            [_, file, ..] if !matches!(file, "" | ":memory:") => {
+                let file = file.strip_prefix("file:").unwrap_or(file);
+                self.touch(Verb::named(DESTROY), cwd, file, false)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn readable(bytes: Vec<u8>) -> anyhow::Result<Value> {
+    anyhow::ensure!(
+        bytes.len() as u64 <= MAX_FILE_BYTES,
+        "it is larger than {} MiB",
+        MAX_FILE_BYTES >> 20
+    );
+    // A dump may hold text in any encoding, and its keywords are ASCII in all of them.
+    let text =
+        text::decode(bytes.clone()).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+    anyhow::ensure!(!text.contains('\0'), "it is not text");
+    Ok(unmarked(&text).into_owned())
+}
