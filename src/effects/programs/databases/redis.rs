@@ -15,7 +15,9 @@ fn act(line: &str) -> Option<Act> {
     let calls = |name| line.split(['"', '\'']).any(|quoted| quoted == name);
     let destroys = match words[..] {
         [first, ..] if is_unknown(first) => return Some(Act::Unknown(first.scrambled())),
-        ["flushall" | "flushdb", ..] | ["cluster", "reset", ..] | ["shutdown", "nosave", ..] => true,
+        ["flushall" | "flushdb", ..] | ["cluster", "reset", ..] | ["shutdown", "nosave", ..] => {
+            true
+        }
         ["ft.dropindex", _, "dd"] => true,
         // A replica throws its own data away.
         ["replicaof" | "slaveof", host, _] => host != "no",
@@ -38,7 +40,10 @@ mod tests {
     #[test]
     fn only_the_first_word_is_a_command() {
         assert_eq!(acts("SELECT 2\r\nFlushDB async"), [Act::Destroy]);
-        assert_eq!(acts("EVAL return redis.call('del', unpack(redis.call('keys', '*'))) 0"), [Act::Destroy]);
+        assert_eq!(
+            acts("EVAL return redis.call('del', unpack(redis.call('keys', '*'))) 0"),
+            [Act::Destroy]
+        );
         assert_eq!(acts("SET note flushall\nDEL note\nREPLICAOF NO ONE\nSHUTDOWN"), []);
     }
 }

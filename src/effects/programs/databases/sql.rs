@@ -112,11 +112,14 @@ fn destroys(tokens: &[Token]) -> bool {
 
 /// The second half starts with a verb.
 fn verb_destroys((before, from): (&[Token], &[Token]), alters: bool) -> bool {
-    let begins = before.last().is_none_or(|last| matches!(last, Symbol('(' | ')')) || last.is(OPENERS));
+    let begins =
+        before.last().is_none_or(|last| matches!(last, Symbol('(' | ')')) || last.is(OPENERS));
     match from {
         [verb, object @ (Word(_) | Quoted(_)), ..] if verb.is("drop") => match alters {
             true => !object.is(NOT_DATA),
-            false => (begins || object.is("table database schema")) && !object.is("temporary prepare"),
+            false => {
+                (begins || object.is("table database schema")) && !object.is("temporary prepare")
+            }
         },
         [verb, object, ..] if verb.is("truncate") => {
             begins && *object != Symbol('(') || object.is("table partition")
@@ -142,7 +145,9 @@ fn client_command(line: &str) -> Option<Act> {
     let path = argument.trim_matches(['\'', '"']);
     match (name.to_lowercase().as_str(), path.strip_prefix('|')) {
         (".shell" | ".system" | "system" | "!system", _) => Some(Act::Shell(argument.into())),
-        (".read" | ".once" | ".output" | "\\o" | "\\g", Some(code)) => Some(Act::Shell(code.into())),
+        (".read" | ".once" | ".output" | "\\o" | "\\g", Some(code)) => {
+            Some(Act::Shell(code.into()))
+        }
         (".read" | "\\i" | "\\ir" | "\\include" | "\\." | "source" | "!source", _) => {
             Some(Act::Include(path.into()))
         }
@@ -190,7 +195,11 @@ mod tests {
             "MATCH (n) DETACH DELETE n",
         ];
         check(Quoting::Standard, &[Act::Destroy], &texts);
-        let texts = ["/*!40000 DROP DATABASE a*/;", "use a; SELECT 1\\G truncate b", "# it's\nDELETE FROM a"];
+        let texts = [
+            "/*!40000 DROP DATABASE a*/;",
+            "use a; SELECT 1\\G truncate b",
+            "# it's\nDELETE FROM a",
+        ];
         check(Quoting::Mysql, &[Act::Destroy], &texts);
     }
 
@@ -220,7 +229,11 @@ mod tests {
 
     #[test]
     fn commands_for_the_client() {
-        check(Quoting::Standard, &[Act::Shell("ls".into())], &["\\!ls", ".shell ls", ".once '|ls'"]);
+        check(
+            Quoting::Standard,
+            &[Act::Shell("ls".into())],
+            &["\\!ls", ".shell ls", ".once '|ls'"],
+        );
         check(Quoting::Standard, &[Act::Include("a".into())], &["\\i a", ".read 'a'", "source a;"]);
         check(Quoting::Standard, &[Act::Save("a".into())], &[".headers on\n.output a\nSELECT 1"]);
     }

@@ -155,7 +155,8 @@ impl<'a> Lexer<'a> {
 
     /// Takes `$tag$ … $tag$`, and says whether that stood here.
     fn dollar_quoted(&mut self) -> bool {
-        let after_tag = self.rest[1..].trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let after_tag =
+            self.rest[1..].trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
         let opens = self.quoting == Quoting::Standard && after_tag.starts_with('$');
         if opens {
             let delimiter = self.take(self.rest.len() - after_tag.len() + 1);
