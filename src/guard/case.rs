@@ -109,6 +109,9 @@ impl Case<'_> {
                 Target::Variable(name.into()),
             ));
         }
+        if let Some(confine) = &policy.confine {
+            own.extend(confine.refusals(&self.scene(), self.call, &self.actions));
+        }
         self.lowered.effects.splice(..0, own);
     }
 

@@ -52,9 +52,11 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
     let ids = packs::rule_ids().chain(policy.rules.iter().map(|rule| rule.id.as_str()));
     let mut named_ids =
         policy.verdicts.keys().chain(policy.exceptions.iter().map(|exception| &exception.rule));
+    let confine = policy.confine.as_ref();
     let relative = policy
         .workspaces
         .iter()
+        .chain(confine.iter().flat_map(|confine| &confine.reads))
         .find(|path| !path.starts_with(['/', '~']) && !path.starts_with("$HERMES/"));
     let patterns =
         [&policy.workspaces, &policy.protected, &policy.secrets, &policy.trusted_scripts];
@@ -68,6 +70,7 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
         .iter()
         .flatten()
         .chain(&policy.hosts.deny)
+        .chain(confine.iter().flat_map(|confine| &confine.private_hosts))
         .find(|host| host.contains('/'));
     (policy.extends.as_ref().and_then(|preset| unknown("preset", preset, presets)))
         .or_else(|| {
@@ -80,13 +83,17 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
         })
         .or_else(|| {
             relative.and_then(|path| {
-                mistake(path, format!("the workspace `{path}` must start with `~/` or `/`"))
+                mistake(path, format!("the folder `{path}` must start with `~/` or `/`"))
             })
         })
         .or_else(|| {
             address.and_then(|host| {
                 mistake(host, format!("`{host}` is not a host name; leave out the scheme and path"))
             })
+        })
+        .or_else(|| {
+            let confine = confine?;
+            confine.options.keys().find_map(|key| unknown("listed program", key, confine.keys()))
         })
         .or_else(|| named_ids.find_map(|id| unknown("rule", id, ids.clone())))
         .or_else(|| policy.programs.iter().find_map(|program| in_program(program, policy)))

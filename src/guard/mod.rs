@@ -3,6 +3,7 @@
 mod address;
 mod answer;
 mod case;
+mod confine;
 pub mod examples;
 mod explanation;
 mod facts;
@@ -50,7 +51,8 @@ Example:
 };
 
 /// What `extends` can name, and the policy that each adds to the built-in packs.
-pub const PRESETS: &[(&str, &str)] = &[("standard", "")];
+pub const PRESETS: &[(&str, &str)] =
+    &[("standard", ""), ("research", include_str!("../../hooks/presets/guard/research.toml"))];
 
 /// Checks `text` as the config that is or will be saved at `path`.
 pub fn check_config(text: &str, path: &Path, _: &Home) -> Result<()> {

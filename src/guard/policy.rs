@@ -7,6 +7,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::confine::Confinement;
 use super::rule::{Example, Rule, Verdict};
 use super::{PRESETS, lint};
 use crate::config::{self, ConfigFile};
@@ -30,6 +31,8 @@ pub struct Policy {
     pub trusted_scripts: Vec<String>,
     pub tools: Lists,
     pub hosts: Lists,
+    /// With this, whatever it does not list is refused.
+    pub confine: Option<Confinement>,
     /// New verdicts for rules, by id.
     pub verdicts: BTreeMap<String, Verdict>,
     pub places: BTreeMap<String, Vec<String>>,
@@ -154,6 +157,9 @@ impl Policy {
         self.trusted_scripts.extend(preset.trusted_scripts);
         self.tools.extend(preset.tools);
         self.hosts.extend(preset.hosts);
+        if let Some(confine) = preset.confine {
+            self.confine.get_or_insert_default().extend(confine);
+        }
         for (id, verdict) in preset.verdicts {
             self.verdicts.entry(id).or_insert(verdict);
         }
@@ -171,12 +177,25 @@ impl Policy {
         self.verdicts.get(&rule.id).copied().unwrap_or(rule.verdict)
     }
 
-    /// A rule's advice with `{tools}` and `{hosts}` replaced by what is allowed.
+    /// A rule's advice with `{tools}`, `{hosts}` and the like replaced by what is allowed.
     pub fn fill_in(&self, advice: &str) -> String {
-        let lists = [("{tools}", &self.tools), ("{hosts}", &self.hosts)];
-        lists.iter().fold(advice.trim_end_matches('.').into(), |advice: String, (name, lists)| {
-            advice.replace(name, &lists.describe())
-        })
+        let unconfined = Confinement::default();
+        let start = ["the folder you started in".to_owned()];
+        let paths = [
+            ("{workspaces}", [&self.workspaces[..], &start].concat()),
+            ("{scripts}", self.trusted_scripts.clone()),
+        ];
+        let listed =
+            paths.into_iter().chain(self.confine.as_ref().unwrap_or(&unconfined).allowances());
+        let listed = listed.map(|(name, items)| {
+            (name, if items.is_empty() { "none".into() } else { items.join(", ") })
+        });
+        let lists = [("{tools}", self.tools.describe()), ("{hosts}", self.hosts.describe())];
+        listed
+            .chain(lists)
+            .fold(advice.trim_end_matches('.').into(), |advice: String, (name, allowed)| {
+                advice.replace(name, &allowed)
+            })
     }
 
     /// What `call` asks for, by what the owner has said of its tool's arguments.

@@ -1,0 +1,6 @@
+//! The research preset and the weekly review, through the real executables.
+#![cfg(test)]
+
+mod preset;
+#[path = "../support/mod.rs"]
+mod support;
