@@ -45,6 +45,8 @@ enum Act {
 struct Client<'c> {
     language: &'c Doing,
     state: &'c State,
+    /// Its statements may reach another database than the one it was started on.
+    attaches: bool,
 }
 
 impl Lowering<'_> {
@@ -55,7 +57,10 @@ impl Lowering<'_> {
         texts: &[Value],
         state: &State,
     ) -> Step {
-        let client = Client { language, state };
+        // A file is in the language of the client that reads it.
+        let language =
+            if self.client_name().starts_with("mongo") { &Doing::Mongo } else { language };
+        let client = Client { language, state, attaches: texts.iter().any(|text| attaches(text)) };
         match language {
             // Its arguments are the words of one command.
             Doing::Redis => self.statements(client, &texts.join(" ")),
@@ -66,6 +71,7 @@ impl Lowering<'_> {
     fn statements(&mut self, client: Client, text: &str) -> Step {
         self.spend(text.len())?;
         self.check_code(text);
+        let client = Client { attaches: client.attaches || attaches(text), ..client };
         let acts = match client.language {
             Doing::Redis => redis::acts(text),
             Doing::Mongo => mongo::acts(text),
@@ -77,7 +83,7 @@ impl Lowering<'_> {
     fn follow_act(&mut self, client: Client, act: Act) -> Step {
         let cwd = client.state.cwd.as_str();
         match act {
-            Act::Destroy => self.destroy_database(cwd),
+            Act::Destroy => self.destroy_database(client),
             Act::Shell(code) => self.shell(&code, &[], client.state),
             Act::Save(path) => self.touch(Verb::Write, cwd, &self.expand_tilde(&path), false),
             Act::Include(path) => {
@@ -119,6 +125,7 @@ impl Lowering<'_> {
             }
             match machine.read(path, MAX_FILE_BYTES + 1).and_then(readable) {
                 Ok(text) => {
+                    self.spend(text.len())?;
                     self.scripts.insert(path.clone(), digest(&text));
                     let script =
                         ScriptFile { path: path.clone(), shell: false, arguments: Vec::new() };
@@ -138,9 +145,9 @@ impl Lowering<'_> {
     }
 
     /// The target is the database's file if it has one, so that a scratch copy can be told apart.
-    fn destroy_database(&mut self, cwd: &str) -> Step {
+    fn destroy_database(&mut self, client: Client) -> Step {
         let (name, command) = (self.client_name(), self.frame.command.clone());
-        if !EMBEDDED.iter().any(|embedded| name.starts_with(embedded)) {
+        if client.attaches || !EMBEDDED.iter().any(|embedded| name.starts_with(embedded)) {
             self.report(DESTROY, command.join(" "));
             return Ok(());
         }
@@ -150,11 +157,15 @@ impl Lowering<'_> {
         match Arguments::parse(&command, syntax).texts()[..] {
             [_, file, ..] if !matches!(file, "" | ":memory:") => {
                 let file = file.strip_prefix("file:").unwrap_or(file);
-                self.touch(Verb::named(DESTROY), cwd, file, false)
+                self.touch(Verb::named(DESTROY), &client.state.cwd, file, false)
             }
             _ => Ok(()),
         }
     }
+}
+
+fn attaches(text: &str) -> bool {
+    text.split_whitespace().any(|word| word.eq_ignore_ascii_case("attach") || word == ".open")
 }
 
 fn readable(bytes: Vec<u8>) -> anyhow::Result<Value> {

@@ -118,6 +118,7 @@ impl<'a> Lexer<'a> {
         if let [first, .., last] = tokens[..]
             && first.is("copy")
             && last.is("stdin")
+            && self.rest.starts_with(['\r', '\n'])
         {
             self.until("\n\\.");
         }
