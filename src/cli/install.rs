@@ -60,6 +60,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     }
     summarise(home, &homes, wiring)?;
     demonstrate(home)?;
+    for home in &homes {
+        install::research::next_steps(home, args.preset.as_deref())?
+            .map(output::line)
+            .transpose()?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 

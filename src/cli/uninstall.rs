@@ -28,6 +28,7 @@ pub struct Args {
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     approvals::ensure_owner()?;
     let homes = if args.all_profiles { home.profiles() } else { vec![home.clone()] };
+    let timers: Vec<_> = homes.iter().filter_map(install::research::how_to_stop).collect();
     let mut changes = Changes::default();
     homes.iter().try_for_each(|home| install::uninstall(&mut changes, home))?;
     if !args.dry_run {
@@ -49,6 +50,9 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         output::line("Herma is not installed there.")?;
     } else {
         output::line("Herma is uninstalled. Restart Hermes and its gateway if they are running.")?;
+    }
+    for stop in timers {
+        output::line(format_args!("If you started the review's timers, run: {stop}"))?;
     }
     for kept in homes.iter().map(Home::herma).filter(|folder| folder.exists()) {
         output::line(format_args!(

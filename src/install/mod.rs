@@ -8,6 +8,7 @@ pub mod doctor;
 mod executables;
 mod link;
 mod plan;
+pub mod research;
 mod settings;
 mod wiring;
 mod yaml;

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
-use super::bridge;
 use super::changes::{Changes, entries};
 use super::consent::{self, Consent};
 use super::executables::{Executables, NAMES};
 use super::settings::{self, Settings};
 use super::wiring::{self, ShellHook, Wiring};
+use super::{bridge, research};
 use crate::home::Home;
 use crate::store::files;
 use crate::{config, guard, validate};
@@ -39,6 +39,7 @@ pub fn install(
         changes.write(home.bin().join(name), bytes.clone(), 0o755)?;
     }
     let kept = preset.map_or(Ok(Vec::new()), |preset| configure(changes, home, preset))?;
+    research::install(changes, home, preset)?;
     if wiring == Wiring::Bridge {
         write_bridge(changes, home)?;
     }
@@ -49,6 +50,7 @@ pub fn install(
 /// The owner's configs, state and log stay.
 pub fn uninstall(changes: &mut Changes, home: &Home) -> Result<()> {
     rewire(changes, home, None)?;
+    research::uninstall(changes, home)?;
     NAMES.into_iter().try_for_each(|name| changes.remove(home.bin().join(name)))?;
     changes.prune(home.bin());
     changes.prune(home.herma());
