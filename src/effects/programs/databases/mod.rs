@@ -34,6 +34,8 @@ enum Act {
     Shell(Value),
     /// The client reads more statements from this path.
     Include(Value),
+    /// A query puts this statement together, for another client to read.
+    Print(Value),
     /// The client writes to this path.
     Save(Value),
     /// Text that is not known stands where a statement begins.
@@ -85,6 +87,7 @@ impl Lowering<'_> {
         match act {
             Act::Destroy => self.destroy_database(client),
             Act::Shell(code) => self.shell(&code, &[], client.state),
+            Act::Print(statement) => self.print_line(&statement),
             Act::Save(path) => self.touch(Verb::Write, cwd, &self.expand_tilde(&path), false),
             Act::Include(path) => {
                 let content = self.content(cwd, &self.expand_tilde(&path), false)?;

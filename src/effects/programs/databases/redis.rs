@@ -1,7 +1,7 @@
 //! Redis commands, one to a line.
 
 use super::Act;
-use crate::effects::value::{Marked, is_unknown};
+use crate::effects::value::{Marked, UNKNOWN, is_unknown};
 
 pub fn acts(text: &str) -> Vec<Act> {
     text.lines().filter_map(act).collect()
@@ -22,7 +22,7 @@ fn act(line: &str) -> Option<Act> {
         // A replica throws its own data away.
         ["replicaof" | "slaveof", host, _] => host != "no",
         // Keys that another command has listed may be all of them.
-        ["del" | "unlink", key, ..] => is_unknown(key),
+        ["del" | "unlink", key, ..] => key.chars().all(|c| c == UNKNOWN),
         ["eval", ..] => {
             calls("flushall")
                 || calls("flushdb")

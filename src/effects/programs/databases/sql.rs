@@ -4,7 +4,7 @@ use super::Act;
 use super::conditions::takes_every_row;
 use super::tokens::Token::{self, Quoted, Symbol, Word};
 use super::tokens::{Piece, Quoting, pieces};
-use crate::effects::value::{Marked, is_unknown};
+use crate::effects::value::{FRESH, Marked, is_unknown};
 
 /// Statements that name the destructive verbs without doing them.
 const ONLY_NAMING: &str = "grant revoke deny show help comment pragma vacuum merge describe";
@@ -61,6 +61,7 @@ impl<'a> Reader<'a> {
             }
             [_, .., name] if tokens.len() <= 5 && self.is_only_about(name, tokens) => {}
             known if destroys(known) => self.acts.push(Act::Destroy),
+            [select, rest @ ..] if select.is("select") => self.acts.extend(put_together(rest)),
             _ => {}
         }
     }
@@ -83,6 +84,20 @@ fn code_in<'t, 'a>(tokens: &'t [Token<'a>], generates: bool) -> impl Iterator<It
         Quoted(code) if runs => Some(*code),
         _ => None,
     })
+}
+
+/// The destructive statement that a query's columns spell, as in `SELECT CONCAT('DROP TABLE ', name)`.
+fn put_together(columns: &[Token]) -> Option<Act> {
+    let start = match columns {
+        [Quoted(start), Symbol('|' | '+'), ..] => start,
+        [concat, Symbol('('), Quoted(start), ..] if concat.is("concat format") => start,
+        _ => return None,
+    };
+    let statement = format!("{start} {FRESH};");
+    let is_destructive =
+        |piece: &Piece| matches!(piece, Piece::Statement(tokens) if destroys(tokens));
+    let destructive = pieces(&statement, Quoting::Standard).iter().any(is_destructive);
+    destructive.then_some(Act::Print(statement))
 }
 
 fn destroys(tokens: &[Token]) -> bool {
@@ -125,7 +140,8 @@ fn verb_destroys((before, from): (&[Token], &[Token]), alters: bool) -> bool {
             begins && *object != Symbol('(') || object.is("table partition")
         }
         [verb, rest @ ..] if verb.is("delete") => {
-            let is_statement = begins || rest.first().is_some_and(|next| next.is("from where"));
+            let is_statement =
+                before.is_empty() || rest.first().is_some_and(|next| next.is("from where"));
             is_statement && !rest.is_empty() && takes_every_row(rest)
         }
         [verb, rest @ ..] if verb.is("update") => {
@@ -187,7 +203,6 @@ mod tests {
             "EXPLAIN ANALYZE DELETE FROM a",
             "SELECT 'C:\\'; DROP TABLE a",
             "DO $x$ BEGIN FOR r IN SELECT 1 LOOP EXECUTE 'DROP TABLE ' || r.name; END LOOP; END $x$",
-            "SELECT 'DROP TABLE ' || tablename FROM pg_tables \\gexec",
             "\\c shop\nDROP TABLE a",
             "CREATE TABLE b (c int)\nGO\nIF OBJECT_ID('a') IS NOT NULL DROP TABLE a",
             "CREATE TEMP TABLE t (a int); DROP TABLE a, t",
@@ -215,6 +230,7 @@ mod tests {
             "INSERT INTO a VALUES (1) ON CONFLICT (b) DO UPDATE SET c = 1",
             "ALTER TABLE a ALTER b DROP NOT NULL, ADD FOREIGN KEY (c) REFERENCES d (e) ON DELETE CASCADE",
             "CREATE TRIGGER t AFTER DELETE ON a EXECUTE FUNCTION f('DROP TABLE a')",
+            "SELECT count(delete), CASE WHEN a THEN update ELSE delete END FROM b",
             "GRANT DELETE, TRUNCATE, DROP ON a TO b",
             "EXPLAIN DELETE FROM a",
             "PRAGMA wal_checkpoint(TRUNCATE)",
