@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from discord_server import OWNER, STRANGER, YES, Discord
@@ -9,10 +11,12 @@ from harness import Agent
 from scripted_model import ScriptedModel, call, terminal
 
 FACT = "[F001] container edge, memory in use 119.1 MB, restart count 0"
+PAGE = "https://example.com/caddy"
 REPORT = """\
 ### REC 1: Caddy
 - Verdict: trial
 - Today: edge uses {memory} [F001].
+- Candidate: see {page}
 """
 
 
@@ -59,6 +63,21 @@ def sandbox(memory):
     return terminal(f"docker run --memory {memory} --cpus 1 --pids-limit 64 --rm caddy:2")
 
 
+def fetch_page(agent):
+    """No web tool works offline, so validate is told of a fetch in the session that is running."""
+    with closing(sqlite3.connect(agent.hermes_home / "state.db")) as state:
+        (session,) = state.execute("SELECT id FROM sessions").fetchone()
+    result = json.dumps({"results": [{"url": PAGE, "content": "Caddy"}]})
+    event = {
+        "hook_event_name": "post_tool_call",
+        "tool_name": "web_extract",
+        "tool_input": {"urls": [PAGE]},
+        "session_id": session,
+        "extra": {"status": "ok", "result": result},
+    }
+    agent.start(agent.hermes_home / "herma/bin/validate").communicate(json.dumps(event))
+
+
 def outcomes(agent):
     listed = json.loads(agent.herma("approvals", "--all", "--json").stdout)
     return [(it["title"], it["state"], it["decided_by"]) for it in listed]
@@ -66,9 +85,14 @@ def outcomes(agent):
 
 def test_from_the_fact_pack_to_the_owners_tick(agent):
     set_gatherer(agent, f"echo '{FACT}'")
-    invented, corrected = (REPORT.format(memory=it) for it in ("870 MB", "119.1 MB"))
+    invented, corrected = (REPORT.format(memory=it, page=PAGE) for it in ("870 MB", "119.1 MB"))
+
+    def fetch_and_invent(request):
+        fetch_page(agent)
+        return write_report(invented)(request)
+
     replies = [read_facts, sandbox("64g"), sandbox("256m")]
-    replies += [write_report(invented), write_report(corrected), "done"]
+    replies += [fetch_and_invent, write_report(corrected), "done"]
 
     with Discord() as discord:
         discord.connect(agent)
