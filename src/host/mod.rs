@@ -2,6 +2,7 @@
 
 pub mod edit;
 pub mod patch;
+pub mod scripting;
 pub mod tools;
 pub mod turns;
 pub mod web;

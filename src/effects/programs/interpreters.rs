@@ -50,10 +50,10 @@ impl Lowering<'_> {
         let language = Language::of_program(call.name);
         let inline = match language {
             Some(Language::Python) => "-c",
-            Some(Language::JavaScript) => "-e --eval -p --print -pe",
+            Some(Language::JavaScript | Language::TypeScript) => "-e --eval -p --print -pe",
             Some(Language::Perl) => "-e -E",
-            None if call.name.starts_with("php") => "-r",
-            Some(Language::Ruby) | None => "-e",
+            Some(Language::Php) => "-r",
+            Some(Language::Ruby | Language::R) | None => "-e",
         };
         // Python's own options end at `-c` or `-m`.
         let ends = |word: &Value| {
@@ -97,12 +97,11 @@ impl Lowering<'_> {
             if matches!(language, Some(Language::Perl | Language::Ruby)) {
                 self.line_loop(call, &parsed, &operands)?;
             }
-            self.interpret(
-                language,
-                &code,
-                &[vec![inline.to_owned()], operands].concat(),
-                call.state,
-            )?;
+            // The option stands where a script's name would.
+            let prints =
+                language.is_some_and(Language::is_javascript) && parsed.has("-p --print -pe");
+            operands.insert(0, if prints { "-p" } else { "-e" }.into());
+            self.interpret(language, &code, &operands, call.state)?;
         }
         self.forms(call)
     }

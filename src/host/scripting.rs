@@ -1,0 +1,27 @@
+//! The tools that a script run by `execute_code` can call as functions.
+
+use crate::effects::value::Value;
+use crate::effects::{Action, Verb};
+
+pub const MODULE: &str = "hermes_tools";
+pub const FUNCTIONS: &str = "terminal read_file write_file patch search_files web_extract";
+
+/// What calling `function` asks for. `argument` finds one by its position or keyword.
+pub fn action(function: &str, argument: impl Fn(usize, &str) -> Option<Value>) -> Option<Action> {
+    Some(match function {
+        "terminal" => {
+            Action::Shell { command: argument(0, "command")?, folder: argument(2, "workdir") }
+        }
+        "read_file" => Action::File { verb: Verb::Show, path: argument(0, "path")? },
+        "write_file" => {
+            Action::Write { path: argument(0, "path")?, content: argument(1, "content")? }
+        }
+        "patch" => Action::File { verb: Verb::Edit, path: argument(0, "path")? },
+        "search_files" if argument(1, "target").is_none_or(|target| target == "content") => {
+            let path = argument(2, "path").unwrap_or_else(|| ".".into());
+            Action::Search { path, glob: argument(3, "file_glob") }
+        }
+        "web_extract" => Action::Fetch { url: argument(0, "urls")? },
+        _ => return None,
+    })
+}
