@@ -127,8 +127,10 @@ impl Lowering<'_> {
     /// Requests `url`, and returns the answer. Whatever the URL was made from is sent along.
     pub(super) fn request(&mut self, verb: Verb, url: &str) -> Step<Value> {
         let url = url.unglobbed();
-        // A variable in front is the address itself, not something sent to it.
-        self.upload(url.trim_start_matches(is_unknown), &url);
+        // A variable that makes up the whole host is the address itself, not something sent to it.
+        let after_host = url.trim_start_matches(is_unknown);
+        let is_address = after_host.is_empty() || after_host.starts_with(['/', ':', '?']);
+        self.upload(if is_address { after_host } else { &url }, &url);
         self.emit(verb, Target::Url(url.clone()));
         self.mark(Origin::Fetched(url))
     }

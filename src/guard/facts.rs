@@ -147,12 +147,13 @@ impl<'s> Subject<'s> {
 
     fn holds_guard(&self, at: &Location) -> bool {
         let machine = self.scene.machine();
-        // Unpacking an archive straight into a profile could replace anything there.
-        let unpacks = at.tree && self.scene.profiles().contains(&at.path);
+        // Unpacking an archive straight into a profile, or closing its folders, reaches all that is there.
+        let is_profile = || self.scene.profiles().iter().any(|profile| matches!(below(&at.path, profile), Some("" | "plugins")));
+        let whole_profile = (at.tree || self.effect.verb == Verb::Chmod) && is_profile();
         let in_hermes_code = || {
             ancestors(&at.path).any(|folder| machine.exists(&join(folder, "hermes_cli/main.py")))
         };
-        unpacks
+        whole_profile
             || self.touches(at, self.scene.guard_paths())
             || at.site == Site::Local
                 && (at.path.contains("/site-packages/") || self.holds("outside"))

@@ -4,8 +4,8 @@ use super::address::Address;
 use super::facts::Subject;
 use super::places::Candidate;
 use crate::effects::pattern::{exact_root, join};
-use crate::effects::value::Marked;
-use crate::effects::{Location, REMOTE_HOME, Site, Target, Verb};
+use crate::effects::value::{ALL, Marked};
+use crate::effects::{Location, REMOTE_HOME, Site, Target, Verb, paths};
 use crate::packs;
 use crate::secrets::is_secret_name;
 
@@ -108,7 +108,9 @@ impl Subject<'_> {
             .chain(env_files)
             .collect();
         paths.retain(|path| scene.machine().exists(path) && !at.path.starts_with(path.as_str()));
-        self.touches(at, &paths)
+        let inside = |folder: &String| paths::matching(scene.machine(), &join(folder, &ALL.to_string()));
+        let keys = paths.iter().flat_map(inside).filter(|path| self.is_secret_file(&scene.candidate(path)));
+        self.touches(at, &keys.chain(paths.iter().cloned()).collect::<Vec<_>>())
     }
 
     /// The words in the name of a variable or token command that say which service it is for.
@@ -146,7 +148,7 @@ impl Subject<'_> {
         let address = Address::of(peer);
         // Only the registered name counts: anyone can call a subdomain `openai`.
         let domain = address.host.rsplit('.').nth(1).unwrap_or(&address.host);
-        let configured = address.host.is_empty() && peer.has_unknown();
+        let configured = !peer.split('/').take(3).any(|part| part.contains('.')) && address.host.is_empty() && peer.has_unknown();
         address.is_loopback()
             || configured
             || words.iter().any(|word| domain.starts_with(word.as_str()))

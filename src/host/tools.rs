@@ -85,13 +85,7 @@ pub fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
         }
         "read_file" => vec![Action::File { verb: Verb::Show, path: input.required("path")? }],
         "write_file" => {
-            let content = input
-                .fields
-                .get("content")
-                .and_then(Value::as_str)
-                .map(unmarked)
-                .unwrap_or_default();
-            vec![Action::Write { path: input.required("path")?, content: content.into() }]
+            vec![Action::Write { path: input.required("path")?, content: input.text("content")?.unwrap_or_default() }]
         }
         "patch" => patch_actions(&input)?,
         "search_files" if matches!(input.text("target")?.as_deref(), Some("files" | "find")) => {

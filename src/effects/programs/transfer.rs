@@ -10,6 +10,7 @@ use crate::effects::lowering::{Lowering, Step};
 use crate::effects::paths::{self, absolute, normalize};
 use crate::effects::pattern::{ancestors, join};
 use crate::effects::value::{ALL, Marked, SOME, Value};
+use crate::machine::Kind;
 
 /// How one command carries its files.
 #[derive(Clone, Copy)]
@@ -162,10 +163,14 @@ impl Lowering<'_> {
         };
         let to = self.locate_anywhere(cwd, destination);
         let tree = parsed.has("-r -a --recursive --archive");
+        let is_file = |source| {
+            let entry = self.locate_anywhere(cwd, source).local_path().and_then(|path| self.world.machine.entry(path));
+            entry.is_some_and(|entry| entry.kind == Kind::File)
+        };
         let into_folder = sources.len() > 1
             || destination.ends_with(['/', ':', '~'])
             || self.is_folder(&to)
-            || tree && call.name == "rsync";
+            || tree && call.name == "rsync" && !sources.iter().all(|source| is_file(source));
         for source in sources {
             let mut from = self.locate_anywhere(cwd, source);
             let mut mirror = join(&to.path, from.spelt.file_name());
