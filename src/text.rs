@@ -28,6 +28,27 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
     text.filter(|_| odd.is_empty()).context("it is broken UTF-16; save the file as UTF-8")
 }
 
+/// Python writes `NaN` and `Infinity` bare, which is not JSON. They become null.
+pub fn without_bare_constants(mut rest: &[u8]) -> Vec<u8> {
+    const CONSTANTS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
+    let mut strict = Vec::with_capacity(rest.len());
+    let (mut in_string, mut escaped) = (false, false);
+    while let Some((&byte, tail)) = rest.split_first() {
+        if !in_string
+            && let Some(after) = CONSTANTS.iter().find_map(|name| rest.strip_prefix(*name))
+        {
+            strict.extend(b"null");
+            rest = after;
+            continue;
+        }
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        strict.push(byte);
+        rest = tail;
+    }
+    strict
+}
+
 /// Spells out every character that could steer a terminal or hide text. Newlines and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
     spell_hidden(text, |c| c.escape_default().to_string())

@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Subcommand};
-use jiff::{SignedDuration, Span, SpanRelativeTo};
+use jiff::SignedDuration;
 
 use super::output;
+use crate::approvals::duration;
 use crate::home::Home;
 use crate::perception::vocabulary::{self, Word, Words};
 use crate::perception::{HOOK, Person, Source, allow_list, preview, self_report};
@@ -141,12 +142,6 @@ struct Report {
 fn one_of(words: Words) -> impl TypedValueParser<Value = Word> {
     PossibleValuesParser::new(words)
         .try_map(move |text| vocabulary::find(words, &text).context("it is not one of the choices"))
-}
-
-fn duration(text: &str) -> Result<SignedDuration> {
-    let span = text.parse::<Span>();
-    span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()))
-        .context("write it like 45m, 2h or 1d")
 }
 
 impl Report {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::read::Plain;
 use super::record::Record;
+use crate::text::without_bare_constants;
 
 const SUCCESSES: [&str; 9] =
     ["success", "successful", "succeeded", "ok", "pass", "passed", "complete", "completed", "done"];
@@ -35,7 +36,9 @@ pub struct Runs {
 impl Runs {
     /// Adds the record, or the list of records, that a file holds.
     pub fn add(&mut self, json: &str) -> Result<()> {
-        let records = match serde_json::from_str(json).context("it is not JSON")? {
+        let records = match serde_json::from_slice(&without_bare_constants(json.as_bytes()))
+            .context("it is not JSON")?
+        {
             Value::Array(records) => records,
             record => vec![record],
         };

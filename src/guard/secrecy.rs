@@ -108,8 +108,12 @@ impl Subject<'_> {
             .chain(env_files)
             .collect();
         paths.retain(|path| scene.machine().exists(path) && !at.path.starts_with(path.as_str()));
-        let inside = |folder: &String| paths::matching(scene.machine(), &join(folder, &ALL.to_string()));
-        let keys = paths.iter().flat_map(inside).filter(|path| self.is_secret_file(&scene.candidate(path)));
+        let inside =
+            |folder: &String| paths::matching(scene.machine(), &join(folder, &ALL.to_string()));
+        let keys = paths
+            .iter()
+            .flat_map(inside)
+            .filter(|path| self.is_secret_file(&scene.candidate(path)));
         self.touches(at, &keys.chain(paths.iter().cloned()).collect::<Vec<_>>())
     }
 
@@ -148,7 +152,9 @@ impl Subject<'_> {
         let address = Address::of(peer);
         // Only the registered name counts: anyone can call a subdomain `openai`.
         let domain = address.host.rsplit('.').nth(1).unwrap_or(&address.host);
-        let configured = !peer.split('/').take(3).any(|part| part.contains('.')) && address.host.is_empty() && peer.has_unknown();
+        let configured = !peer.split('/').take(3).any(|part| part.contains('.'))
+            && address.host.is_empty()
+            && peer.has_unknown();
         address.is_loopback()
             || configured
             || words.iter().any(|word| domain.starts_with(word.as_str()))

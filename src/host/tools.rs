@@ -85,7 +85,10 @@ pub fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
         }
         "read_file" => vec![Action::File { verb: Verb::Show, path: input.required("path")? }],
         "write_file" => {
-            vec![Action::Write { path: input.required("path")?, content: input.text("content")?.unwrap_or_default() }]
+            vec![Action::Write {
+                path: input.required("path")?,
+                content: input.text("content")?.unwrap_or_default(),
+            }]
         }
         "patch" => patch_actions(&input)?,
         "search_files" if matches!(input.text("target")?.as_deref(), Some("files" | "find")) => {

@@ -98,9 +98,9 @@ impl Event {
 }
 
 impl ToolCall {
-    /// Whether the call may type into a program that is running, which may be a shell.
-    pub fn reaches_a_process(&self) -> bool {
-        matches!(self.name.as_str(), "process" | "process_manage")
+    /// Whether the call may run commands without being the terminal: typed into a shell, or from code.
+    pub fn runs_commands_indirectly(&self) -> bool {
+        matches!(self.name.as_str(), "process" | "process_manage" | "execute_code")
     }
 
     pub fn runs_a_command(&self) -> bool {

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::hook::{Decision, Event, EventKind, Extra, Ids, Outcome, Status, ToolCall};
+use crate::text::without_bare_constants;
 
 const EVENTS: [(&str, EventKind); 11] = [
     ("pre_tool_call", EventKind::BeforeTool),
@@ -151,27 +152,6 @@ pub fn is_block(reply: &Map<String, Value>) -> bool {
 
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
-}
-
-/// Python writes `NaN` and `Infinity` bare, which is not JSON. They become null.
-fn without_bare_constants(mut rest: &[u8]) -> Vec<u8> {
-    const CONSTANTS: [&[u8]; 3] = [b"NaN", b"Infinity", b"-Infinity"];
-    let mut strict = Vec::with_capacity(rest.len());
-    let (mut in_string, mut escaped) = (false, false);
-    while let Some((&byte, tail)) = rest.split_first() {
-        if !in_string
-            && let Some(after) = CONSTANTS.iter().find_map(|name| rest.strip_prefix(*name))
-        {
-            strict.extend(b"null");
-            rest = after;
-            continue;
-        }
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-        strict.push(byte);
-        rest = tail;
-    }
-    strict
 }
 
 #[cfg(test)]

@@ -63,7 +63,9 @@ impl Sample {
     }
 
     fn parse(bytes: Vec<u8>) -> Result<Self> {
-        let body: Value = serde_json::from_str(&text::decode(bytes)?).context("it is not JSON")?;
+        let body: Value =
+            serde_json::from_slice(&text::without_bare_constants(text::decode(bytes)?.as_bytes()))
+                .context("it is not JSON")?;
         ensure!(body.is_object(), "it is not a JSON object");
         Ok(Self::Humon(body))
     }

@@ -164,7 +164,10 @@ impl Lowering<'_> {
         let to = self.locate_anywhere(cwd, destination);
         let tree = parsed.has("-r -a --recursive --archive");
         let is_file = |source| {
-            let entry = self.locate_anywhere(cwd, source).local_path().and_then(|path| self.world.machine.entry(path));
+            let entry = self
+                .locate_anywhere(cwd, source)
+                .local_path()
+                .and_then(|path| self.world.machine.entry(path));
             entry.is_some_and(|entry| entry.kind == Kind::File)
         };
         let into_folder = sources.len() > 1

@@ -61,8 +61,9 @@ impl Step {
 
 impl Pattern {
     fn fits(&self, call: &ToolCall) -> bool {
-        // A command is the same command if it is typed into a running shell.
-        let is_shell = self.tool == SHELL && !self.words.is_empty() && call.reaches_a_process();
+        // A command is the same command if it is typed into a running shell or started from code.
+        let is_shell =
+            self.tool == SHELL && !self.words.is_empty() && call.runs_commands_indirectly();
         (is_shell || wildcard(&self.tool, &call.name))
             && self.args.iter().all(|(key, wanted)| {
                 call.input.get(key).is_some_and(|given| wildcard(&plain(wanted), &plain(given)))
