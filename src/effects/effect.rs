@@ -41,6 +41,8 @@ pub enum Verb {
     Run,
     /// A script file is run.
     Execute,
+    /// The names in a folder, or facts about a file, reach the model.
+    List,
     /// A file is opened, whatever becomes of its content.
     Read,
     /// Content reaches the model.
@@ -73,9 +75,10 @@ pub enum Verb {
     Named(String),
 }
 
-const VERBS: [(&str, Verb); 17] = [
+const VERBS: [(&str, Verb); 18] = [
     ("run", Verb::Run),
     ("execute", Verb::Execute),
+    ("list", Verb::List),
     ("read", Verb::Read),
     ("show", Verb::Show),
     ("show-names", Verb::ShowNames),

@@ -92,7 +92,7 @@ pub fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
         }
         "patch" => patch_actions(&input)?,
         "search_files" if matches!(input.text("target")?.as_deref(), Some("files" | "find")) => {
-            Vec::new()
+            input.text("path")?.map(file(Verb::List)).into_iter().collect()
         }
         "search_files" => vec![Action::Search {
             path: input.text("path")?.unwrap_or_else(|| ".".into()),

@@ -31,6 +31,17 @@ fn a_finish_waits_until_the_latest_run_has_succeeded() {
 }
 
 #[test]
+fn a_finish_started_from_code_waits_too() {
+    let agent = Agent::new(&[SHIP]);
+    let push = agent.call("execute_code", json!({"code": "import os\nos.system('git push')"}));
+    assert_has(&agent.blocked(&push), &["`ship`"]);
+    agent.did(&agent.call("execute_code", json!({"code": "import os\nos.system('cargo test')"})));
+    agent.blocked(&push);
+    agent.ran("cargo test", 0);
+    agent.passes(&push);
+}
+
+#[test]
 fn these_runs_count() {
     let agent = Agent::new(&[SHIP]);
     for command in [

@@ -34,6 +34,12 @@ impl Lowering<'_> {
             last.pop();
         }
         let mut shadowed = Vec::new();
+        let new_names: Vec<_> = simple
+            .assignments
+            .iter()
+            .map(|assignment| &assignment.name)
+            .filter(|name| !state.assigned.contains(*name))
+            .collect();
         for assignment in &simple.assignments {
             shadowed.push((&assignment.name, state.variables.get(&assignment.name).cloned()));
             self.assign(assignment, &mut state)?;
@@ -67,6 +73,9 @@ impl Lowering<'_> {
                 .iter()
                 .rev()
                 .for_each(|(name, variable)| state.restore(name, variable.clone()));
+            for name in &new_names {
+                Rc::make_mut(&mut state.assigned).remove(*name);
+            }
         }
         Ok(ended)
     }

@@ -160,6 +160,7 @@ impl Lowering<'_> {
         }
         let depth = all.iter().skip_while(|word| *word != "-maxdepth").nth(1).map(String::as_str);
         let roots = if roots.is_empty() { &[".".into()] } else { roots };
+        roots.iter().try_for_each(|root| self.touch(Verb::List, call.cwd(), root, false))?;
         for (action, names) in &expression.actions {
             self.spend(roots.len() * names.len() * 64)?;
             let paths = roots

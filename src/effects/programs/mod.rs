@@ -229,15 +229,16 @@ impl Lowering<'_> {
             }
             _ => None,
         };
-        let mut guesses: Vec<Value> =
+        let guesses: Vec<Value> =
             self.origins.of(path.file_name()).into_iter().filter_map(named_after).collect();
-        let is_rm_option = |word: &Value| {
-            word.starts_with('-')
-                && word.contains(['r', 'R'])
-                && word.chars().all(|c| "-rRfv".contains(c))
-        };
-        if arguments.iter().any(|word| is_rm_option(word) && word.contains('f')) {
-            guesses.insert(0, "rm".into());
+        let is_rm_option =
+            |word: &Value| word.contains(['r', 'R']) && word.chars().all(|c| "-rRfv".contains(c));
+        let (options, operands): (Vec<_>, Vec<_>) =
+            arguments.iter().partition(|word| word.starts_with('-'));
+        if options.into_iter().any(is_rm_option) {
+            operands.iter().try_for_each(|path| {
+                self.touch(Verb::named("may-delete"), &state.cwd, path, true)
+            })?;
         }
         if !self.by_specs(&guesses, arguments, state)? {
             self.unspecified(arguments, state)?;

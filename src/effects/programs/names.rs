@@ -44,6 +44,10 @@ impl Lowering<'_> {
 
     pub(super) fn list(&mut self, call: Call) -> Step {
         let parsed = call.parse();
+        parsed
+            .texts()
+            .iter()
+            .try_for_each(|path| self.touch(Verb::List, call.cwd(), path, false))?;
         if parsed.has("-l -o -g -n -s -i") {
             return self.print_line(&UNKNOWN.to_string());
         }

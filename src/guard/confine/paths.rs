@@ -34,6 +34,7 @@ impl<'a, 's> Trees<'a, 's> {
                 return Ok(());
             }
             Verb::Mention
+            | Verb::List
             | Verb::Read
             | Verb::Show
             | Verb::ShowNames
