@@ -130,7 +130,9 @@ impl Lowering<'_> {
             return self.request(Verb::Post, &address);
         }
         self.emit_on(Verb::Read, location.clone())?;
-        self.known_content(location)
+        let content = self.known_content(location)?;
+        self.spend(content.len())?;
+        Ok(content)
     }
 
     /// What the call itself wrote there, or else a mark for what is on disk.
@@ -179,13 +181,13 @@ impl Lowering<'_> {
             Some(&destination),
         );
         self.spend(content.len())?;
-        let before = if verb == Verb::Write {
-            Value::new()
-        } else {
-            self.known_content(location.clone())? + "\n"
+        let key = (location.site.clone(), location.path.clone());
+        let before = match self.written.remove(&key) {
+            _ if verb == Verb::Write => Value::new(),
+            Some(written) => written,
+            None => self.known_content(location.clone())? + "\n",
         };
-        self.spend(before.len() / 16)?;
-        self.written.insert((location.site.clone(), location.path.clone()), before + content);
+        self.written.insert(key, before + content);
         self.emit_on(verb, location)
     }
 

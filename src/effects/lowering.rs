@@ -1,6 +1,7 @@
 //! The state of one walk through a call: where it is, what it has found, and what it may still spend.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::mem;
 use std::rc::Rc;
 
@@ -50,11 +51,30 @@ pub(super) struct Frame {
     pub tested: bool,
 }
 
+/// The effects so far, by a randomly keyed hash. A command with many operands is hashed only once.
+#[derive(Default)]
+struct Seen {
+    hashes: HashSet<u64>,
+    last_command: (Rc<[Value]>, u64),
+}
+
+impl Seen {
+    /// Whether `effect` is new.
+    fn insert(&mut self, effect: &Effect) -> bool {
+        let Effect { verb, target, peer, site, command, folder, span, script } = effect;
+        if !Rc::ptr_eq(&self.last_command.0, command) {
+            self.last_command = (command.clone(), self.hashes.hasher().hash_one(command));
+        }
+        let whole = (verb, target, peer, site, self.last_command.1, folder, span, script);
+        self.hashes.insert(self.hashes.hasher().hash_one(whole))
+    }
+}
+
 pub struct Lowering<'a> {
     pub(super) world: World<'a>,
     pub(super) frame: Frame,
     pub(super) effects: Vec<Effect>,
-    seen: HashSet<Effect>,
+    seen: Seen,
     pub(super) origins: Origins,
     /// The output so far of each substitution or pipe that is open.
     pub(super) captures: Vec<Value>,
@@ -98,7 +118,7 @@ impl<'a> Lowering<'a> {
             world,
             frame,
             effects: Vec::new(),
-            seen: HashSet::new(),
+            seen: Seen::default(),
             origins: Origins::default(),
             captures: Vec::new(),
             written: HashMap::new(),
@@ -133,7 +153,7 @@ impl<'a> Lowering<'a> {
             script,
         };
         // A command is walked once for each way of getting there, and mostly does the same.
-        if self.seen.insert(effect.clone()) {
+        if self.seen.insert(&effect) {
             self.effects.push(effect);
         }
     }

@@ -40,6 +40,9 @@ pub struct Program {
     /// Its long options start with one dash, so `-abc` is not a cluster.
     #[serde(default)]
     pub single_dash: bool,
+    /// Its own options end at the first operand.
+    #[serde(default)]
+    pub options_first: bool,
     /// The options that name the folder it works in.
     #[serde(default)]
     pub chdir: Words,

@@ -48,12 +48,9 @@ impl Guard {
             } else {
                 HOOK.name.into()
             };
-            let profile = match setup.home.profile_name() {
-                "default" => String::new(),
-                name => format!(" --profile {name}"),
-            };
             anyhow::anyhow!(
-                "{error:#}. The owner can mend the file with `herma{profile} config edit {file}`"
+                "{error:#}. The owner can mend the file with `{} config edit {file}`",
+                setup.home.command()
             )
         })?;
         Ok(Self { setup: setup.clone(), policy, credentials: Credentials::load(&setup.home)? })
@@ -133,14 +130,9 @@ impl Case<'_> {
 
     /// Text that is the same for two calls only if they do the same.
     pub fn fingerprint(&self) -> String {
-        let effects = self.lowered.effects.iter().map(|effect| {
-            format!(
-                "{} {} {:?} {:?}\n",
-                effect.verb.name(),
-                effect.target,
-                effect.site,
-                effect.command.join("\0").shown()
-            )
+        let effects = self.lowered.effects.iter().map(|effect| match effect.verb {
+            Verb::Run => format!("run {:?} {:?}\n", effect.command.join("\0").shown(), effect.site),
+            _ => format!("{} {}\n", effect.verb.name(), effect.target),
         });
         // Effects leave out what is written or piped, and what a value that is not known came from.
         format!(

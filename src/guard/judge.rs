@@ -16,6 +16,8 @@ use crate::packs;
 
 /// A block needs no more reasons than this.
 const MAX_BLOCKS: usize = 16;
+/// A longer command is not spelt out once for each of its operands.
+const MAX_NAMED_WORDS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -129,7 +131,9 @@ impl<'s> Judge<'s> {
 pub fn target_of(effect: &Effect) -> String {
     let target = match effect.location() {
         // "Somewhere unknown" is no target, so only this very command can be approved.
-        Some(at) if at.path.has_unknown() && !effect.command.is_empty() => {
+        Some(at)
+            if at.path.has_unknown() && (1..=MAX_NAMED_WORDS).contains(&effect.command.len()) =>
+        {
             format!("{at} in `{}`", effect.command.join(" ").shown())
         }
         _ => effect.target.to_string(),

@@ -92,7 +92,7 @@ pub fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
         }
         "patch" => patch_actions(&input)?,
         "search_files" if matches!(input.text("target")?.as_deref(), Some("files" | "find")) => {
-            input.text("path")?.map(file(Verb::List)).into_iter().collect()
+            vec![file(Verb::List)(input.text("path")?.unwrap_or_else(|| ".".into()))]
         }
         "search_files" => vec![Action::Search {
             path: input.text("path")?.unwrap_or_else(|| ".".into()),

@@ -10,7 +10,7 @@ use crate::effects::effect::Target;
 use crate::effects::files::Links;
 use crate::effects::flow::Origin;
 use crate::effects::lowering::{Lowering, Step};
-use crate::effects::paths::{absolute, normalize};
+use crate::effects::paths::{MAX_PATH_BYTES, absolute, normalize};
 use crate::effects::value::{FRESH, Marked, UNKNOWN, Value};
 use crate::shell::ast::Assignment;
 
@@ -69,6 +69,10 @@ impl Lowering<'_> {
         } else {
             normalize(&absolute(&state.cwd, &destination))
         };
+        if moved.cwd.len() > MAX_PATH_BYTES {
+            moved.cwd = UNKNOWN.into();
+        }
+        self.spend(moved.cwd.len())?;
         // After `cd nowhere; rm -rf *` the delete runs right here.
         let may_fail = location.local_path().is_some() && !self.is_folder(&location);
         Ok([moved].into_iter().chain(may_fail.then(|| state.with_status(Status::Failed))).collect())

@@ -75,7 +75,14 @@ impl Lowering<'_> {
 
     fn act(&mut self, call: Call, fit: &Fit, output: &mut Output) -> Step {
         let Fit { form, parsed, state, .. } = fit;
-        let (cwd, selected) = (state.cwd.as_str(), fit.selected());
+        let (cwd, mut selected) = (state.cwd.as_str(), fit.selected());
+        if matches!(
+            form.effect,
+            Doing::Save | Doing::Verb(Verb::Upload | Verb::Write | Verb::Create)
+        ) {
+            // `s3://bucket/key` is no file here.
+            selected.retain(|path| !path.contains("://"));
+        }
         let tree = form.tree.contains("always") || parsed.has(form.tree.as_str());
         match &form.effect {
             Doing::Wrap | Doing::Shell => {

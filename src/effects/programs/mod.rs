@@ -72,7 +72,8 @@ struct Call<'c> {
 
 impl<'c> Call<'c> {
     fn syntax(&self) -> Syntax<'c> {
-        Syntax { single_dash: self.spec.single_dash, ..Syntax::valued(self.spec.valued.as_str()) }
+        let Program { single_dash, options_first, .. } = *self.spec;
+        Syntax { single_dash, options_first, ..Syntax::valued(self.spec.valued.as_str()) }
     }
 
     fn parse(&self) -> Arguments<'c> {

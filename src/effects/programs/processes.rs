@@ -16,7 +16,13 @@ impl Lowering<'_> {
             [signal, rest @ ..] if signal.starts_with('-') => rest,
             all => all,
         };
-        if processes.iter().any(|process| process == "-1" || process == "1") {
+        // These signals ask the first process to reload, which is routine in a container.
+        let reloads = call
+            .words
+            .iter()
+            .take(2)
+            .any(|word| ["HUP", "USR1", "USR2"].iter().any(|signal| word.ends_with(signal)));
+        if processes.iter().any(|process| process == "-1" || process == "1" && !reloads) {
             self.report("kill-everything", call.line());
         }
         Ok(())
