@@ -112,6 +112,10 @@ impl Walk<'_, '_> {
 
     pub fn index(&mut self, owner: &Object, key: &Object) -> Step<Object> {
         self.for_each_way(&[owner.clone(), key.clone()], |this, way| match way {
+            // Ruby's `Dir[pattern]`.
+            [Object::Library(root, _), pattern] if root.as_ref() == "Dir" => {
+                this.call_with(&Object::library("Dir.glob"), vec![pattern.clone()])
+            }
             [owner @ (Object::Library(..) | Object::Stream(_)), key] => {
                 this.member(owner, &this.heap.text(key))
             }

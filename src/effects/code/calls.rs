@@ -110,10 +110,9 @@ impl Walk<'_, '_> {
             {
                 self.call_with(receiver, call.rest(1).to_vec())
             }
-            (Object::Library(root, last), _) => {
+            (Object::Library(root, last), _) if call.name != "then" => {
                 let chained = format!("{last}.{}", call.name);
-                let is_known =
-                    last.ends_with("()") && library::offers(self.language, root, &chained);
+                let is_known = last.ends_with("()") && library::is_chain(self.language, &chained);
                 let name = if is_known { &chained } else { &call.name };
                 self.call(&Object::Library(root.clone(), name.as_str().into()), call)
             }

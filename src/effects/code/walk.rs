@@ -134,6 +134,10 @@ impl<'w, 'a> Walk<'w, 'a> {
             Node::Call(callee, arguments) => self.call_node(callee, arguments)?,
             Node::Binary(operator, left, right) => self.binary(*operator, left, right)?,
             Node::Not(test) => self.evaluate(test)?.negated(),
+            Node::Undecided(test) => match self.evaluate(test)? {
+                filter @ Object::Filter(_) => filter,
+                _ => Object::unknown(),
+            },
             Node::Assign(target, value) => {
                 let value = self.evaluate(value)?;
                 self.assign(target, value.clone())?;

@@ -96,7 +96,7 @@ const FUNCTIONS: &[Row] = &[
     (FS, "stat* lstat*", Is::Text(Text::Fresh)),
     (". fs", "Boolean exists* access*", Is::Text(Text::Fact)),
 
-    (". Array", "Set from", Is::Items(Items::List)),
+    (". Array form-data", "Set from FormData form-data", Is::Items(Items::List)),
     (". Object", "Map assign fromEntries", Is::Items(Items::Map)),
     ("Object", "keys", Is::Items(Items::Keys)),
     ("Object", "values", Is::Items(Items::Values)),

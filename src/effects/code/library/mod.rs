@@ -2,6 +2,7 @@
 
 mod javascript;
 mod methods;
+mod others;
 mod python;
 
 use super::Language;
@@ -26,7 +27,8 @@ const GLOBALS: &str = "builtins __builtins__ globalThis global window Kernel bas
 fn tables(language: Language) -> Tables {
     match language {
         Language::Python => python::TABLES,
-        _ => javascript::TABLES,
+        Language::JavaScript | Language::TypeScript => javascript::TABLES,
+        Language::Perl | Language::Ruby | Language::Php | Language::R => others::TABLES,
     }
 }
 
@@ -75,6 +77,12 @@ pub fn property(language: Language, owner: &Object, name: &str) -> Option<Operat
 
 pub fn method(receiver: &Object, name: &str) -> Option<Operation> {
     find(methods::METHODS, &kinds(receiver), name)
+}
+
+/// Whether `calls`, such as `all().delete`, mean something only together.
+pub fn is_chain(language: Language, calls: &str) -> bool {
+    let names = tables(language).functions.iter().flat_map(|(_, names, _)| names.split(' '));
+    names.into_iter().any(|name| name == calls)
 }
 
 pub fn offers(language: Language, module: &str, name: &str) -> bool {

@@ -119,7 +119,8 @@ const FUNCTIONS: &[Row] = &[
      "str bytes compile fspath fsdecode normpath relpath text SQL dedent writer DictWriter StringIO BytesIO run gather deepcopy closing", Is::Text(Text::Same)),
     ("base64 binascii codecs zlib gzip bz2 lzma bytes .", "b64decode urlsafe_b64decode b32decode b16decode b85decode a85decode decodebytes \
       unhexlify a2b_* decode decompress fromhex chr", Is::Text(Text::Decoded)),
-    ("re", "sub", Is::Text(Text::Substitute)),
+    ("email", "EmailMessage MIMEMultipart", Is::Items(Items::Of)),
+    ("re", "sub",  Is::Text(Text::Substitute)),
     ("re", "match search fullmatch findall finditer", Is::Text(Text::Search)),
     ("re", "compile", Is::Text(Text::Same)),
     ("json yaml toml tomllib tomli ruamel csv base64 binascii codecs zlib gzip ast re textwrap pprint email tabulate pickle", "*", Is::Text(Text::Derived)),
@@ -135,7 +136,7 @@ const FUNCTIONS: &[Row] = &[
     (". os", "bool type isinstance hasattr all exists isfile isdir islink access", Is::Text(Text::Fact)),
 
     (". tqdm itertools", "list tuple set frozenset sorted reversed iter tqdm islice", Is::Items(Items::List)),
-    (". collections", "dict OrderedDict", Is::Items(Items::Map)),
+    (". collections configparser", "dict OrderedDict ConfigParser RawConfigParser", Is::Items(Items::Map)),
     (".", "next", Is::Items(Items::Get)),
     (".", "enumerate", Is::Items(Items::Enumerate)),
     (".", "zip", Is::Items(Items::Zip)),

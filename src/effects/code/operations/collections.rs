@@ -1,6 +1,7 @@
 //! Lists and maps.
 
 use super::Call;
+use crate::effects::code::Language;
 use crate::effects::code::object::Object;
 use crate::effects::code::walk::Walk;
 use crate::effects::lowering::Step;
@@ -10,7 +11,11 @@ use crate::effects::value::{FRESH, UNKNOWN};
 pub enum Items {
     /// The same items, perhaps in another order.
     List,
+    /// The list of its arguments.
+    Of,
     Map,
+    /// Fills a map from a file of settings.
+    Load,
     Append,
     Extend,
     /// One of the items, or the entry with a key.
@@ -37,6 +42,14 @@ impl Walk<'_, '_> {
                 call.positional.iter().flat_map(|part| self.items_of(part)).collect()
             }
             Items::List => self.items_of(first),
+            Items::Of => call.positional.clone(),
+            Items::Load => {
+                for file in self.items_of(call.at(1)) {
+                    let content = self.read(&file)?;
+                    self.put(first, UNKNOWN.into(), content.into());
+                }
+                Vec::new()
+            }
             Items::Map => {
                 let mut entries: Vec<_> =
                     call.positional.iter().flat_map(|it| self.entries_of(it)).collect();
@@ -118,7 +131,14 @@ impl Walk<'_, '_> {
             | (items, function) => (function, items),
         };
         self.for_each_item(items, |this, item| {
-            let result = this.call_with(function, vec![item.clone()])?;
+            // Ruby gives a map's block each key and value.
+            let arguments = match items {
+                Object::Map(_) | Object::Environment if this.language == Language::Ruby => {
+                    vec![item.clone(), this.index(items, &item)?]
+                }
+                _ => vec![item.clone()],
+            };
+            let result = this.call_with(function, arguments)?;
             match operation {
                 Items::Filter => this.passing(&item, &result),
                 _ => Ok(result),

@@ -70,13 +70,7 @@ impl Walk<'_, '_> {
                 self.peer =
                     if address.contains("://") { address } else { format!("tcp://{address}") };
                 let answer = self.lowering.request(Verb::Post, &self.peer)?;
-                if self.language.is_javascript()
-                    || call.name != "connect"
-                        && call.library.as_ref() != "smtplib"
-                        && call.library.as_ref() != "ftplib"
-                {
-                    return Ok(Sink::Peer(self.peer.clone()).with(answer));
-                }
+                return Ok(Sink::Peer(self.peer.clone()).with(answer));
             }
             Network::Send => {
                 let peer = match call.name.as_str() {

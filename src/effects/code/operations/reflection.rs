@@ -29,6 +29,7 @@ impl Walk<'_, '_> {
     pub(super) fn reflect(&mut self, operation: Reflect, call: &Call) -> Step<Object> {
         let first = self.text_at(call, 0);
         let reader = Reader::Interpreter(self.language);
+        let is_callable = |it: &Object| matches!(it, Object::Function(_) | Object::Library(..));
         match operation {
             Reflect::Import if first.ends_with(".json") => {
                 return Ok(self.read(call.at(0))?.into());
@@ -57,16 +58,15 @@ impl Walk<'_, '_> {
                 self.lowering.run_file(&self.path(call.at(0)), reader, &[], self.state.clone())?;
             }
             Reflect::Defer => {
-                let is_callable =
-                    |it: &Object| matches!(it, Object::Function(_) | Object::Library(..));
                 if let Some(at) = call.positional.iter().position(is_callable) {
                     let positional = call.rest(at + 1).to_vec();
                     return self.call(call.at(at), &Call { positional, ..call.clone() });
                 }
             }
             Reflect::Then => {
+                let callback = call.rest(1).iter().find(|it| is_callable(it)).unwrap_or(call.at(1));
                 let result =
-                    self.perhaps(|this| this.call_with(call.at(1), vec![call.at(0).clone()]));
+                    self.perhaps(|this| this.call_with(callback, vec![call.at(0).clone()]));
                 return Ok(result?.value);
             }
             Reflect::Promise => {

@@ -70,10 +70,21 @@ impl Walk<'_, '_> {
                     call.positional.iter().map(|it| self.heap.text(it)).collect();
                 let own = if matches!(operation, Io::Log) { Sink::Errors } else { Sink::Output };
                 let own = own.with(Value::new());
-                let stream = match call.keyword("file").unwrap_or(call.at(0)) {
+                let stream = match call.positional.as_slice() {
                     // Perl names its handle first.
-                    stream @ Object::Stream(_) if self.language == Language::Perl => stream,
+                    [handle @ Object::Stream(open), _, ..]
+                        if self.language == Language::Perl
+                            && !matches!(open.sink, Sink::Program(_)) =>
+                    {
+                        handle
+                    }
                     _ => call.keyword("file").unwrap_or(&own),
+                };
+                let stream = match stream {
+                    Object::Text(path) if self.language == Language::R => {
+                        &Sink::File(path.clone()).with(Value::new())
+                    }
+                    stream => stream,
                 };
                 self.write(stream, &(texts.join(" ") + "\n"))?;
                 Object::Nothing

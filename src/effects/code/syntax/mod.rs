@@ -2,7 +2,11 @@
 
 mod grammar;
 mod javascript;
+mod literals;
+mod loose;
+mod perl;
 mod python;
+mod tokens;
 mod tree;
 
 use super::Language;
@@ -26,7 +30,9 @@ pub fn parse(language: Language, source: &str) -> Step<Parsed> {
         Language::Python => python::parse(source),
         Language::JavaScript => javascript::parse(source),
         Language::TypeScript => Ok(Parsed { error: None, ..javascript::parse(source)? }),
-        _ => Ok(Parsed { tree: Node::Nothing, error: None }),
+        Language::Perl | Language::Ruby | Language::Php | Language::R => {
+            Ok(Parsed { tree: loose::parse_at(language, source, 0)?, error: None })
+        }
     }
 }
 

@@ -31,6 +31,8 @@ pub enum Node {
     Call(Box<Node>, Vec<Node>),
     Binary(Operator, Box<Node>, Box<Node>),
     Not(Box<Node>),
+    /// A test whose outcome is left open, even where it seems certain.
+    Undecided(Box<Node>),
     /// A target, which may be a list or map of targets, and its value.
     Assign(Box<Node>, Box<Node>),
     /// Has the value of its last node.
