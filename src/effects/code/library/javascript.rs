@@ -69,6 +69,7 @@ const FUNCTIONS: &[Row] = &[
     ("child_process execa shelljs Bun Deno zx bun .", "$ exec execSync execFile* spawn* execa* Command", Is::Process(Process::Capture)),
     ("Deno", "run", Is::Process(Process::Run)),
     ("shelljs", "rm mv cp cat chmod ln", Is::Process(Process::Named)),
+    ("simple-git", "reset push checkout branch stash", Is::Process(Process::Subcommand("git"))),
     ("process Deno", "kill", Is::Process(Process::Kill)),
 
     (". navigator", "fetch sendBeacon", Is::Network(Network::Request)),

@@ -57,6 +57,7 @@ const FUNCTIONS: &[Row] = &[
     ("shutil", "unpack_archive", Is::File(File::Unpack)),
     ("fileinput", "input FileInput", Is::File(File::Lines)),
     ("pandas polars numpy linecache", "read_csv read_table read_json read_fwf loadtxt genfromtxt getline getlines", Is::File(File::Read)),
+    ("dotenv", "set_key unset_key", Is::File(File::Append)),
     ("joblib", "dump", Is::File(File::Save)),
 
     ("os posixpath pathlib", "join Path PurePath PosixPath PurePosixPath", Is::Path(Path::Join)),
@@ -91,6 +92,7 @@ const FUNCTIONS: &[Row] = &[
     ("os", "spawn*", Is::Process(Process::Replace(2))),
     ("paramiko fabric", "exec_command run sudo", Is::Process(Process::Remote)),
     ("sh", "*", Is::Process(Process::Named)),
+    ("git", "reset clean push checkout restore branch stash", Is::Process(Process::Subcommand("git"))),
     ("os", "kill", Is::Process(Process::Kill)),
     (scripting::MODULE, scripting::FUNCTIONS, Is::Process(Process::Tool)),
     (".", scripting::FUNCTIONS, Is::Process(Process::Tool)),

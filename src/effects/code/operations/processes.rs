@@ -24,6 +24,8 @@ pub enum Process {
     Remote,
     /// The library's function is named after the command.
     Named,
+    /// The same for a subcommand of this program.
+    Subcommand(&'static str),
     Kill,
     Tool,
 }
@@ -40,6 +42,18 @@ pub struct Launch {
 /// Text that is handed to one of these is code.
 const RUNS_TEXT: [&str; 8] = ["sh", "bash", "zsh", "eval", "python", "python3", "node", "perl"];
 
+/// The function's name, and an option for each keyword that is switched on.
+fn spelt_out(call: &Call) -> Vec<Object> {
+    let switches = call.named.iter().filter(|(_, value)| *value == Object::Truth(true));
+    let options =
+        switches.map(|(name, _)| if name.len() == 1 { "-" } else { "--" }.to_owned() + name);
+    [call.name.clone()]
+        .into_iter()
+        .chain(options)
+        .map(|word| word.replace('_', "-").into())
+        .collect()
+}
+
 impl Walk<'_, '_> {
     pub(super) fn start(&mut self, operation: Process, call: &Call) -> Step<Object> {
         let given = call
@@ -54,7 +68,8 @@ impl Walk<'_, '_> {
         let mut words = match operation {
             Process::Tool => return self.call_tool(call),
             Process::Remote => vec![text("ssh"), text(self.host())],
-            Process::Named => vec![text(&call.name.replace('_', "-"))],
+            Process::Named => spelt_out(call),
+            Process::Subcommand(program) => [vec![text(program)], spelt_out(call)].concat(),
             // `kill(process, signal)`; the signal 0 only asks.
             Process::Kill if *call.at(1) == Object::Number(0) => return Ok(Object::unknown()),
             Process::Kill => {

@@ -33,6 +33,7 @@ impl Walk<'_, '_> {
             _ if library.as_ref() == SCRATCH => {}
             Store::Open => {
                 let path = first.trim_start_matches("sqlite://");
+                self.lowering.mention(&[path.into()], &self.state.cwd)?;
                 let is_temp = path.trim_start_matches('/').starts_with("tmp/");
                 if call.all().next().is_none()
                     || path.is_empty()

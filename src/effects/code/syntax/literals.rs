@@ -91,9 +91,15 @@ impl<'s> Lexer<'s> {
     /// The text up to what closes `opening`, which is taken too.
     fn up_to(&mut self, opening: char) -> &'s str {
         let (mut open, mut escaped) = (1, false);
+        // Ruby's `#{…}` may hold quotes of its own.
+        let has_code = self.language == Language::Ruby && matches!(opening, '"' | '`');
+        let (mut previous, mut in_code) = (opening, false);
         let end = self.rest.find(|c| {
+            let after_hash = std::mem::replace(&mut previous, c) == '#';
             match c {
                 _ if std::mem::take(&mut escaped) => {}
+                '{' if has_code && after_hash => in_code = true,
+                _ if in_code => in_code = c != '}',
                 '\\' => escaped = true,
                 _ if c == closing(opening) => open -= 1,
                 _ if c == opening => open += 1,
