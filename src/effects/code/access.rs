@@ -150,6 +150,7 @@ impl Walk<'_, '_> {
                     self.field(&self.heap.origins(&values), &name)?.into()
                 }
             },
+            _ if owner.is_fresh() => owner.clone(),
             _ => self.field(&self.heap.text(owner), &name)?.into(),
         })
     }

@@ -126,9 +126,12 @@ impl Walk<'_, '_> {
                     return self.operate(operation, call);
                 }
                 // Some other view of the same data.
-                let origins = self.heap.origins(std::slice::from_ref(receiver));
-                self.call_back(call, &origins.clone().into())?;
-                Ok(origins.into())
+                let view = match receiver.is_fresh() {
+                    true => receiver.clone(),
+                    false => self.heap.origins(std::slice::from_ref(receiver)).into(),
+                };
+                self.call_back(call, &view)?;
+                Ok(view)
             }
         }
     }

@@ -8,7 +8,7 @@ use super::walk::Walk;
 use crate::effects::lowering::Step;
 use crate::effects::value::{ALL, FRESH, Marked, SOME, STAR, Value, is_unknown};
 
-/// The extension of a file that could have any name.
+/// The extension of a file that could have any name: a dot and [`SOME`].
 pub const ANY_EXTENSION: &str = ".\u{100005}";
 
 /// A test on the name of a file or variable, in a loop over many.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::conditions::Filter;
 use super::operations::Stream;
-use crate::effects::value::{Marked, UNKNOWN, Value};
+use crate::effects::value::{FRESH, Marked, UNKNOWN, Value};
 
 /// More alternatives than this are no longer told apart.
 const MAX_ALTERNATIVES: usize = 16;
@@ -53,6 +53,11 @@ impl Object {
 
     pub fn as_exact(&self) -> Option<&str> {
         self.as_text().filter(|text| text.is_exact())
+    }
+
+    /// A number, date or id, whose parts are just as harmless.
+    pub fn is_fresh(&self) -> bool {
+        self.as_text().is_some_and(|text| text.chars().eq([FRESH]))
     }
 
     pub fn alternatives(&self) -> &[Self] {

@@ -60,7 +60,7 @@ pub const METHODS: &[Row] = &[
     ("*", "includes include? has", Is::Text(Text::Contains)),
     ("text", "match test search findall matchAll", Is::Text(Text::Search)),
     ("*", "count index indexOf stat hexdigest digest wait poll size length", Is::Text(Text::Fresh)),
-    ("*", "exists is* hasOwnProperty close empty? nil?", Is::Text(Text::Fact)),
+    ("*", "exists is_* isdigit isalnum isspace isFile isDirectory hasOwnProperty close empty? nil?", Is::Text(Text::Fact)),
 
     ("list", "append push add insert unshift set attach set_content add_attachment", Is::Items(Items::Append)),
     ("list", "extend update", Is::Items(Items::Extend)),

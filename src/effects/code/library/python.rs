@@ -133,6 +133,7 @@ const FUNCTIONS: &[Row] = &[
     ("*", "shell_quote", Is::Text(Text::Quote)),
     ("fnmatch", "fnmatch fnmatchcase", Is::Text(Text::Matches)),
     (".", "len int float round hash sum", Is::Text(Text::Fresh)),
+    ("random", "choice", Is::Items(Items::Get)),
     ("time datetime uuid random secrets hashlib", "*", Is::Text(Text::Fresh)),
     ("os", "getpid getuid getsize getmtime getctime getatime stat", Is::Text(Text::Fresh)),
     (". os", "bool type isinstance hasattr all exists isfile isdir islink access", Is::Text(Text::Fact)),
