@@ -54,7 +54,7 @@ impl Setup {
     }
 }
 
-#[derive(Parser)]
+#[derive(Parser, Default)]
 #[command(version)]
 struct Arguments {
     /// Read this config file instead of the one in $HERMES_HOME/herma
@@ -145,12 +145,28 @@ impl Hook {
         supervisor.run(|worker| self.work(worker))
     }
 
+    /// The wiring's own command lines skip clap, whose start-up shows in the time of a call.
+    fn arguments(&self, worker: &mut Worker) -> Result<Option<Arguments>> {
+        let words: Vec<_> = env::args_os().collect();
+        let wired = match words.as_slice() {
+            [_] => Some(None),
+            [_, option, name] if option == "--event" => name.to_str().map(|name| Some(name.into())),
+            _ => None,
+        };
+        match wired.filter(|_| !io::stdin().is_terminal()) {
+            Some(event) => Ok(Some(Arguments {
+                supervision: Supervision { event, deadline: None },
+                ..Arguments::default()
+            })),
+            None => {
+                arguments(Arguments::command().name(self.name).about(self.about), words, worker)
+            }
+        }
+    }
+
     fn work(&self, worker: &mut Worker) -> Result<()> {
         process::limit_memory(MAX_MEMORY_BYTES);
-        let command = Arguments::command().name(self.name).about(self.about);
-        let Some(Arguments { config, dry_run, supervision }) =
-            arguments(command, env::args_os(), worker)?
-        else {
+        let Some(Arguments { config, dry_run, supervision }) = self.arguments(worker)? else {
             return Ok(());
         };
         if dry_run {

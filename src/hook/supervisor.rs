@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::mem;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -40,19 +41,25 @@ enum Message {
 /// The worker's line to its supervisor.
 pub struct Worker {
     pipe: File,
+    /// What a fault does to a tool call.
     on_fault: OnFault,
+    /// What the supervisor would do now.
+    told: OnFault,
 }
 
 impl Worker {
     /// Says which event this is, as soon as that is known: a block means "keep working" on some.
     pub fn handling(&mut self, kind: EventKind) {
         let on_fault = if kind == EventKind::BeforeTool { self.on_fault } else { OnFault::Pass };
-        self.send(&Message::OnFault(on_fault));
+        // Waking the supervisor costs a context switch, which a tool call is spared.
+        if mem::replace(&mut self.told, on_fault) != on_fault {
+            self.send(&Message::OnFault(on_fault));
+        }
     }
 
     pub fn fail_open(&mut self) {
         self.on_fault = OnFault::Pass;
-        self.send(&Message::OnFault(OnFault::Pass));
+        self.handling(EventKind::BeforeTool);
     }
 
     pub fn set_deadline(&mut self, deadline: Duration) {
@@ -92,7 +99,7 @@ impl Supervisor {
     pub fn run(mut self, work: impl FnOnce(&mut Worker) -> anyhow::Result<()>) -> ExitCode {
         let on_fault = self.on_fault;
         let child = Child::fork(|pipe| {
-            let mut worker = Worker { pipe, on_fault };
+            let mut worker = Worker { pipe, on_fault, told: on_fault };
             if let Err(error) = work(&mut worker) {
                 worker.send(&Message::Fault(format!("{error:#}")));
             }
@@ -204,8 +211,7 @@ impl Pipes {
             self.searched = self.messages.len();
             return None;
         };
-        let line: Vec<u8> =
-            self.messages.drain(..=std::mem::take(&mut self.searched) + end).collect();
+        let line: Vec<u8> = self.messages.drain(..=mem::take(&mut self.searched) + end).collect();
         Some(
             serde_json::from_slice(&line)
                 .unwrap_or(Message::Fault("its worker wrote garbage".into())),
