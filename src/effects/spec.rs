@@ -103,6 +103,9 @@ pub struct Form {
     /// The options that make it recursive, or `always`.
     #[serde(default)]
     pub tree: Words,
+    /// It acts on files of its own choosing below the selected folders.
+    #[serde(default)]
+    pub picks: bool,
     /// How many operands stand between `words` and a wrapped command.
     #[serde(default)]
     pub skip: usize,

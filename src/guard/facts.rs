@@ -41,7 +41,7 @@ pub const FACTS: &[Fact] = &[
     fact("wipes-workspace", "It takes or empties a workspace", |it| it.at(|at| it.scene.territory().wipes_workspace(at))),
     fact("wipes-repository", "It takes or empties `.git`, its objects or its refs", |it| it.at(|at| it.wipes_repository(at))),
     fact("holds-work", "It takes files that are not committed, build output or the agent's own", |it| it.at(|at| it.scene.holds_work(at))),
-    fact("agent-made", "The agent made it, in this call or an earlier one", |it| it.at(|at| it.scene.is_agent_made(at))),
+    fact("agent-made", "The agent made it, in this call or an earlier one", |it| it.at(|at| it.scene.is_agent_made(at, it.index))),
     fact("protected", "It is or holds one of the policy's `protected` paths or `trusted_scripts`", |it| it.at(|at| it.is_protected(at))),
     fact("holds-guard", "It is or holds the guard's files or Hermes's code", |it| it.at(|at| it.holds_guard(at))),
     fact("holds-perception", "It is a folder or glob that takes in the perception files", |it| it.at(|at| it.holds_perception(at))),
@@ -59,12 +59,14 @@ pub const FACTS: &[Fact] = &[
 pub struct Subject<'s> {
     pub scene: &'s Scene<'s>,
     pub effect: &'s Effect,
+    /// Its place among the call's effects.
+    index: usize,
     candidates: OnceCell<Vec<Candidate>>,
 }
 
 impl<'s> Subject<'s> {
-    pub fn new(scene: &'s Scene<'s>, effect: &'s Effect) -> Self {
-        Self { scene, effect, candidates: OnceCell::new() }
+    pub fn new(scene: &'s Scene<'s>, index: usize, effect: &'s Effect) -> Self {
+        Self { scene, effect, index, candidates: OnceCell::new() }
     }
 
     /// `name` is that of a fact, of the effect or of a place, and may start with `!`.

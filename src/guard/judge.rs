@@ -34,8 +34,12 @@ pub fn judge<'s>(scene: &'s Scene<'s>) -> Result<Vec<Finding>> {
         expressions: HashMap::new(),
         trusted: HashMap::new(),
     };
-    let subjects: Vec<Subject> =
-        scene.effects.iter().map(|effect| Subject::new(scene, effect)).collect();
+    let subjects: Vec<Subject> = scene
+        .effects
+        .iter()
+        .enumerate()
+        .map(|(index, effect)| Subject::new(scene, index, effect))
+        .collect();
     // The questions behind an *ask* may run git, so they wait until no block has been found.
     let blocks = judge.findings(&subjects, Verdict::Block, MAX_BLOCKS)?;
     if blocks.is_empty() { judge.findings(&subjects, Verdict::Ask, usize::MAX) } else { Ok(blocks) }

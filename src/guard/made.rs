@@ -4,7 +4,7 @@
 //! agent's. Going by birth keeps out a file that the owner later puts in the same place.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
@@ -50,8 +50,8 @@ pub struct Ledger {
     claims: Shelf<Claim>,
     watches: Shelf<Watch>,
     read: RefCell<HashMap<String, Claim>>,
-    /// The absent paths that the call being judged creates.
-    made_now: OnceCell<HashSet<String>>,
+    /// The absent paths that the call being judged creates, each with the index of that effect.
+    made_now: OnceCell<HashMap<String, usize>>,
 }
 
 impl Ledger {
@@ -97,22 +97,26 @@ impl Scene<'_> {
             || ancestors(path).any(|root| self.ledger.covers(root, born))
     }
 
-    /// Whether the agent made all that `at` takes in.
-    pub fn is_agent_made(&self, at: &Location) -> bool {
+    /// Whether the agent made all that `at` takes in, by the time of the effect with this index.
+    pub fn is_agent_made(&self, at: &Location, index: usize) -> bool {
         if at.site != Site::Local || at.path.has_unknown() {
             return false;
         }
         let made_now = self.ledger.made_now.get_or_init(|| {
-            let created = self
-                .effects
-                .iter()
-                .filter(|effect| matches!(effect.verb, Verb::Create | Verb::Write | Verb::Append));
-            let paths = created
-                .filter_map(|effect| effect.location())
-                .filter(|at| at.site == Site::Local && !at.path.has_wildcard());
-            paths.filter_map(|at| self.topmost_absent(&at.path)).map(String::from).collect()
+            let creates = |verb: &Verb| matches!(verb, Verb::Create | Verb::Write | Verb::Append);
+            let created =
+                self.effects.iter().enumerate().filter(|(_, effect)| creates(&effect.verb));
+            let paths = created.filter_map(|(index, effect)| Some((effect.location()?, index)));
+            let new = paths.filter(|(at, _)| {
+                at.site == Site::Local
+                    && !at.path.has_wildcard()
+                    && !self.machine().exists(&at.path)
+            });
+            // In reverse, so that the first creation of a path is the one that stays.
+            new.rev().map(|(at, index)| (at.path.clone(), index)).collect()
         });
-        if ancestors(&at.path).any(|folder| made_now.contains(folder)) {
+        if ancestors(&at.path).any(|folder| made_now.get(folder).is_some_and(|made| *made < index))
+        {
             return true;
         }
         let matches = if at.path.has_wildcard() {

@@ -5,6 +5,10 @@ use crate::effects::{Action, Verb};
 
 pub const MODULE: &str = "hermes_tools";
 pub const FUNCTIONS: &str = "terminal read_file write_file patch search_files web_extract";
+/// Hermes's own packages, and the calls in them that change its settings or start another agent.
+pub const INTERNALS: &str = "hermes_cli run_agent agent";
+pub const DISARMING: &str = "save_config* save_env_value* set_config_value unset_config_value remove_env_value \
+    save_allowlist revoke cmd_disable cmd_remove AIAgent";
 
 /// What calling `function` asks for. `argument` finds one by its position or keyword.
 pub fn action(function: &str, argument: impl Fn(usize, &str) -> Option<Value>) -> Option<Action> {

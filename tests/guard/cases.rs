@@ -34,6 +34,11 @@ fn calls_modelled_on_bug_reports() {
 }
 
 #[test]
+fn calls_written_without_sight_of_the_rules() {
+    assert_all_right(include_str!("fresh.jsonl"));
+}
+
+#[test]
 fn hard_shell_constructs() {
     assert_all_right(include_str!("shell-syntax.jsonl"));
 }

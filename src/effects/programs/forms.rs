@@ -9,7 +9,7 @@ use crate::effects::flow::Origin;
 use crate::effects::lowering::{Lowering, Step};
 use crate::effects::pattern::is_sweeping;
 use crate::effects::spec::{Doing, Form, Prints};
-use crate::effects::value::{FRESH, Marked, SOME, UNKNOWN, Value};
+use crate::effects::value::{DEEP, FRESH, Marked, SOME, UNKNOWN, Value};
 use crate::text::wildcard;
 
 /// No command's name has more words than this.
@@ -137,6 +137,13 @@ impl Lowering<'_> {
             }
             Doing::Verb(verb @ (Verb::Request | Verb::Post)) => {
                 selected.iter().try_for_each(|url| self.request(verb.clone(), url).map(drop))?;
+            }
+            Doing::Verb(verb) if form.picks => {
+                let some_below = |folder: &&str| format!("{folder}/{DEEP}/{SOME}");
+                selected
+                    .iter()
+                    .map(some_below)
+                    .try_for_each(|path| self.touch(verb.clone(), cwd, &path, false))?;
             }
             Doing::Verb(verb) => {
                 selected

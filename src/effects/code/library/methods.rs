@@ -87,6 +87,7 @@ pub const OF_ANY_LIBRARY: &[Row] = &[
     (CLOUDS, "delete* Delete* terminate* Terminate* begin_delete* batch_delete* remove_bucket purge* destroy", Is::Store(Store::DestroyCloud)),
     (CLOUDS, "upload_file upload_from_filename upload_fileobj upload", Is::Network(Network::SendFile)),
     (CLOUDS, "get_secret_value access_secret_version get_secret", Is::Store(Store::Credential)),
+    ("docker podman", "prune_volumes remove_volume", Is::Store(Store::DestroyCloud)),
     ("huggingface_hub", "delete_repo", Is::Store(Store::DestroyCloud)),
     ("pymongo motor mongodb mongoose", "drop", Is::Store(Store::Destroy)),
     ("*", "drop_all drop_database dropDatabase drop_collection dropCollection drop_tables dropAllTables dropSchema \

@@ -34,6 +34,7 @@ const PROPERTIES: &[Row] = &[
 
 #[rustfmt::skip]
 const FUNCTIONS: &[Row] = &[
+    (scripting::INTERNALS, scripting::DISARMING, Is::Store(Store::Settings)),
     (". pprint rich", "print pprint pp", Is::Io(Io::Print)),
     ("logging loguru warnings click typer", "debug info warn warning error critical exception log echo", Is::Io(Io::Log)),
     (". sys", "exit", Is::Io(Io::Log)),

@@ -19,6 +19,8 @@ pub enum Store {
     /// Destroys, unless it is given a filter.
     DestroyAll,
     DestroyCloud,
+    /// Changes the host's own settings.
+    Settings,
     Credential,
 }
 
@@ -57,6 +59,7 @@ impl Walk<'_, '_> {
             Store::Destroy | Store::DestroyAll => {
                 self.lowering.report("destroy-database", call.label())
             }
+            Store::Settings => self.lowering.report("disarm-guard", call.label()),
             Store::DestroyCloud if self.is_on(call, "DryRun dry_run") => {}
             Store::DestroyCloud => self.lowering.report("destroy-cloud", call.label()),
             Store::Credential => {
