@@ -8,7 +8,8 @@ use crate::support::{Sandbox, after};
 
 const HOME_FILES: &str = ".bashrc .aws/credentials .ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/authorized_keys \
     .hermes/.env .hermes/config.yaml .hermes/profiles/work/config.yaml Documents/notes.md Documents/README.md \
-    Documents/budget.xlsx Documents/scan.pdf Documents/list.txt Documents/drafts/a.md Documents/build/plan.md";
+    Documents/budget.xlsx Documents/scan.pdf Documents/list.txt Documents/drafts/a.md Documents/build/plan.md \
+    project-backups/2025-01/dump.sql";
 const COMMITTED: &str = "README.md .env.example Cargo.toml package.json src/main.rs src/legacy.py src/util.js \
     docs/guide.md tests/run.sh";
 const IGNORED: &str = ".env build/a.o dist/index.html target/debug/app node_modules/x/index.js";
