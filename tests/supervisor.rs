@@ -44,6 +44,7 @@ const SCRIPT_FAULTS: &[(&str, &str)] = &[
     ("echo garbage", "not one JSON object"),
     ("echo {} {}", "not one JSON object"),
     ("echo []", "not one JSON object"),
+    (r#"echo '{"decision":"deny"}'"#, "not one that Hermes knows"),
     ("yes", "1048576 bytes"),
 ];
 

@@ -4,7 +4,7 @@ use super::effect::{Location, REMOTE_HOME, Site, Target, Verb};
 use super::flow::Origin;
 use super::lowering::{Lowering, Step};
 use super::paths::{self, absolute, normalize};
-use super::pattern::{ancestors, below, join, reach};
+use super::pattern::{Reach, ancestors, below, join, reach};
 use super::value::{Marked, UNKNOWN, Value, is_unknown};
 
 /// Whether an operation on a link acts on the link or on what it leads to.
@@ -88,6 +88,20 @@ impl Lowering<'_> {
                 let content = self.content_at(location)?;
                 self.deliver(&content, |_| verb.clone(), None);
                 return Ok(());
+            }
+            // Deleting what was moved is deleting what it was before.
+            Verb::Delete if location.tree => {
+                self.spend(16 * self.moved.len())?;
+                let is_taken = |landed: &str| reach(&location.path, landed) != Reach::default();
+                let sources = self
+                    .moved
+                    .iter()
+                    .filter(|(landed, _)| is_taken(landed))
+                    .map(|(_, source)| source.clone());
+                sources
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .try_for_each(|source| self.emit_on(Verb::Delete, source))?;
             }
             Verb::Create => self.folders.extend(ancestors(&location.path).map(String::from)),
             _ => {}

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::mem;
 use std::rc::Rc;
 
-use super::effect::{Effect, ScriptFile, Site, Target, Verb};
+use super::effect::{Effect, Location, ScriptFile, Site, Target, Verb};
 use super::flow::{Origins, Sink};
 use super::spec::{Program, Specs};
 use super::value::{KEYBOARD, Value};
@@ -82,6 +82,8 @@ pub struct Lowering<'a> {
     pub(super) written: HashMap<(Site, Value), Value>,
     /// The links that the call makes.
     pub(super) links: HashMap<String, Value>,
+    /// Where the call has moved things to, and from.
+    pub(super) moved: Vec<(Value, Location)>,
     /// The folders that the call makes, and those above them.
     pub(super) folders: HashSet<Value>,
     /// The commands behind each `>(…)`.
@@ -123,6 +125,7 @@ impl<'a> Lowering<'a> {
             captures: Vec::new(),
             written: HashMap::new(),
             links: HashMap::new(),
+            moved: Vec::new(),
             folders: HashSet::new(),
             consumers: HashMap::new(),
             scripts: BTreeMap::new(),

@@ -65,7 +65,7 @@ impl Lowering<'_> {
                     };
                 }
                 self.report("unparsable", format!("line {line}, column {column}: {error}"));
-                Ok(states)
+                self.script(&shell::parse_leading(code), states)
             }
         }
     }
@@ -141,6 +141,9 @@ impl Lowering<'_> {
 
     pub(super) fn source(&mut self, arguments: &[Value], state: State) -> Step<States> {
         let Some((path, arguments)) = arguments.split_first() else { return Ok(vec![state]) };
+        if state.traces {
+            self.touch(Verb::Show, &state.cwd, path, false)?;
+        }
         let mut ended = self.run_file(path, Reader::Source, arguments, state.clone())?;
         // A secret that is known from here on must still be noticed when it is printed.
         let holds_secrets = path.file_name().contains(".env");

@@ -129,6 +129,8 @@ pub enum Doing {
     Fetch,
     /// Its output is the answer from the host and port in its operands, where stdin goes.
     Connect,
+    /// The selected text itself is published.
+    Send,
     /// The files get what it would otherwise print.
     Save,
     Sql,

@@ -6,8 +6,9 @@ use super::address::Address;
 use super::places::Candidate;
 use super::scene::Scene;
 use super::territory::swept;
+use super::work::walk;
 use crate::effects::pattern::{
-    Reach, ancestors, below, components, is_sweeping, join, matches_name, reach,
+    Reach, ancestors, below, components, exact_root, is_sweeping, join, matches_name, reach,
 };
 use crate::effects::value::{DEEP, Marked, SOME};
 use crate::effects::{Effect, Location, Site, Target, Verb, paths};
@@ -137,14 +138,30 @@ impl<'s> Subject<'s> {
     }
 
     fn is_protected(&self, at: &Location) -> bool {
-        [&self.scene.policy.protected, &self.scene.policy.trusted_scripts].into_iter().any(
-            |patterns| {
-                let paths: Vec<String> =
-                    patterns.iter().flat_map(|pattern| self.scene.existing(pattern)).collect();
-                self.touches(at, &paths)
-                    || self.candidates().iter().any(|path| self.scene.is_among(patterns, path))
-            },
-        )
+        let scene = self.scene;
+        let patterns = [scene.policy.protected.as_slice(), &scene.policy.trusted_scripts].concat();
+        let paths: Vec<String> =
+            patterns.iter().flat_map(|pattern| scene.existing(pattern)).collect();
+        if self.touches(at, &paths)
+            || self.candidates().iter().any(|path| scene.is_among(&patterns, path))
+        {
+            return true;
+        }
+        let goes_deep = at.path.contains(DEEP)
+            || at.tree && matches!(self.effect.verb, Verb::Delete | Verb::Move);
+        if patterns.is_empty() || !goes_deep || at.site != Site::Local || at.path.has_unknown() {
+            return false;
+        }
+        let (is_listed, mut found) = (scene.among(&patterns), false);
+        walk(scene.machine(), exact_root(&at.path), |path, _| {
+            let (reach, candidate) = (reach(&at.path, path), scene.candidate(path));
+            let skipped = path.ends_with("/.git")
+                || scene.is_in("caches", &candidate)
+                || scene.is_in("litter", &candidate);
+            found |= (reach.itself || reach.above && at.tree) && !skipped && is_listed(&candidate);
+            !found && !skipped
+        });
+        found
     }
 
     fn holds_guard(&self, at: &Location) -> bool {

@@ -11,7 +11,7 @@ use super::rule::{Rule, Verdict};
 use super::scene::Scene;
 use crate::effects::spec::Words;
 use crate::effects::value::Marked;
-use crate::effects::{Effect, ScriptFile, Site};
+use crate::effects::{Effect, ScriptFile, Site, Target};
 use crate::packs;
 
 /// A block needs no more reasons than this.
@@ -139,6 +139,10 @@ pub fn target_of(effect: &Effect) -> String {
             if at.path.has_unknown() && (1..=MAX_NAMED_WORDS).contains(&effect.command.len()) =>
         {
             format!("{at} in `{}`", effect.command.join(" ").shown())
+        }
+        // The same command destroys something else in another folder.
+        None if matches!(effect.target, Target::Text(_)) && !effect.folder.is_empty() => {
+            format!("{} (in {})", effect.target, effect.folder.shown())
         }
         _ => effect.target.to_string(),
     };

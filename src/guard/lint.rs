@@ -71,7 +71,7 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
         .flatten()
         .chain(&policy.hosts.deny)
         .chain(confine.iter().flat_map(|confine| &confine.private_hosts))
-        .find(|host| host.contains('/'));
+        .find(|host| host.contains('/') || host.matches(':').count() == 1);
     (policy.extends.as_ref().and_then(|preset| unknown("preset", preset, presets)))
         .or_else(|| {
             unexpanded.and_then(|path| {
@@ -88,7 +88,10 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
         })
         .or_else(|| {
             address.and_then(|host| {
-                mistake(host, format!("`{host}` is not a host name; leave out the scheme and path"))
+                mistake(
+                    host,
+                    format!("`{host}` is not a host name; leave out the scheme, port and path"),
+                )
             })
         })
         .or_else(|| {

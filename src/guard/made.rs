@@ -14,7 +14,7 @@ use super::scene::Scene;
 use super::work::walk;
 use crate::effects::pattern::{ancestors, exact_root};
 use crate::effects::value::{DEEP, Marked};
-use crate::effects::{Location, Site, Verb, paths};
+use crate::effects::{Effect, Location, Site, Verb, paths};
 use crate::home::Home;
 use crate::hook::{Event, Status};
 use crate::machine::Kind;
@@ -103,9 +103,12 @@ impl Scene<'_> {
             return false;
         }
         let made_now = self.ledger.made_now.get_or_init(|| {
-            let creates = |verb: &Verb| matches!(verb, Verb::Create | Verb::Write | Verb::Append);
-            let created =
-                self.effects.iter().enumerate().filter(|(_, effect)| creates(&effect.verb));
+            // Unpacking into a folder does not make it.
+            let creates = |effect: &Effect| match effect.verb {
+                Verb::Create => effect.location().is_some_and(|at| !at.tree),
+                _ => matches!(effect.verb, Verb::Write | Verb::Append),
+            };
+            let created = self.effects.iter().enumerate().filter(|(_, effect)| creates(effect));
             let paths = created.filter_map(|(index, effect)| Some((effect.location()?, index)));
             let new = paths.filter(|(at, _)| {
                 at.site == Site::Local

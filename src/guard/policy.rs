@@ -76,7 +76,9 @@ impl Lists {
     fn describe(&self) -> String {
         let allowed =
             self.allow.as_ref().map_or_else(|| "any".into(), |allowed| allowed.join(", "));
-        if self.deny.is_empty() {
+        if allowed.is_empty() {
+            "none".into()
+        } else if self.deny.is_empty() {
             allowed
         } else {
             format!("{allowed} except {}", self.deny.join(", "))

@@ -1,6 +1,6 @@
 //! What the model is told when a call is stopped.
 
-use super::judge::{Finding, target_of};
+use super::judge::Finding;
 use super::scene::Scene;
 use crate::effects::{Target, Verb};
 use crate::text;
@@ -34,7 +34,7 @@ fn sentences(scene: &Scene, Finding { rule, effect, .. }: &Finding, source: &str
         text::one_line(&scene.credentials.redact_start(text, 4 * MAX_QUOTED), MAX_QUOTED)
     };
     let written = source.get(effect.span.start..effect.span.end).unwrap_or_default();
-    let target = quote(&target_of(effect));
+    let target = quote(&effect.target.to_string());
     let mut matched = match (&effect.verb, &effect.target) {
         (Verb::Named(_), Target::Text(_)) => target,
         (verb, _) => format!("{} {target}", verb.name()),

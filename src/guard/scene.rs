@@ -127,7 +127,13 @@ impl<'a> Scene<'a> {
 
     /// Whether `candidate` is among some paths of the owner's policy.
     pub fn is_among(&self, patterns: &[String], candidate: &Candidate) -> bool {
-        !patterns.is_empty() && candidate.is_in(self.patterns(patterns).iter().map(String::as_str))
+        !patterns.is_empty() && self.among(patterns)(candidate)
+    }
+
+    /// The same test, made ready for many paths.
+    pub fn among(&self, patterns: &[String]) -> impl Fn(&Candidate) -> bool + use<> {
+        let patterns = self.patterns(patterns);
+        move |candidate| candidate.is_in(patterns.iter().map(String::as_str))
     }
 
     /// The owner's patterns in lower case. A link stands for what it leads to as well, and a bare name for a folder too.

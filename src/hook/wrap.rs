@@ -97,6 +97,9 @@ impl Wrap {
         let stderr = String::from_utf8_lossy(&stderr);
         eprint!("{stderr}");
         match serde_json::from_slice(wire::without_bom(&stdout)) {
+            Ok(ref reply) if let Some(verdict) = wire::unknown_verdict(reply) => {
+                bail!("its verdict {verdict} is not one that Hermes knows")
+            }
             Ok(reply) if status.success() || wire::is_block(&reply) => Ok(reply),
             Err(error) if status.success() && !stdout.trim_ascii().is_empty() => {
                 bail!("its output is not one JSON object ({error})")

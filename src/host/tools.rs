@@ -256,11 +256,18 @@ impl<'a> Input<'a> {
     }
 }
 
-/// The call's arguments without those that only say how long to wait and how to report.
+/// The call's arguments without spacing, and without those that only say how to wait and report.
 pub fn substance(call: &ToolCall) -> Value {
     let mut input = call.input.clone();
     if let Some(fields) = input.as_object_mut() {
         fields.retain(|name, value| !value.is_null() && !INCIDENTALS.contains(&name.as_str()));
+        if let Some(Value::String(command)) = fields.get_mut("command") {
+            *command = command
+                .split([' ', '\t'])
+                .filter(|word| !word.is_empty())
+                .collect::<Vec<_>>()
+                .join(" ");
+        }
     }
     input
 }

@@ -150,6 +150,18 @@ pub fn is_block(reply: &Map<String, Value>) -> bool {
     ["decision", "action"].iter().any(|key| reply.get(*key).is_some_and(|value| value == "block"))
 }
 
+/// The verdict in `reply` that Hermes does not know, and would take for no objection.
+pub fn unknown_verdict(reply: &Map<String, Value>) -> Option<&Value> {
+    let is_known = |value: &&Value| {
+        value.is_null()
+            || ["allow", "approve", "continue", "modify"].iter().any(|known| *value == known)
+    };
+    ["decision", "action"]
+        .iter()
+        .filter_map(|key| reply.get(*key))
+        .find(|value| !is_known(value) && !is_block(reply))
+}
+
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }

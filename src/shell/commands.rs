@@ -19,26 +19,29 @@ impl Parser<'_> {
 
     /// A list, which may be empty, up to whatever closes it.
     pub fn script(&mut self) -> Parsed<Script> {
-        self.nested(|parser| {
-            let mut chains = Vec::new();
-            parser.blank_lines()?;
-            while !matches!(parser.peek(), None | Some(')'))
-                && !parser.at_arm_end()
-                && !parser.sees_keyword(CLOSERS)
-            {
-                let mut chain = parser.chain()?;
-                chain.background = parser.eat("&");
-                let separated = chain.background
-                    || parser.sees("\n")
-                    || (!parser.at_arm_end() && parser.eat(";"));
-                chains.push(chain);
-                if !separated {
-                    break;
-                }
-                parser.blank_lines()?;
+        let mut script = Script::default();
+        self.nested(|parser| parser.extend(&mut script))?;
+        Ok(script)
+    }
+
+    /// Adds each chain as soon as it is complete, so an error leaves those before it.
+    pub fn extend(&mut self, script: &mut Script) -> Parsed<()> {
+        self.blank_lines()?;
+        while !matches!(self.peek(), None | Some(')'))
+            && !self.at_arm_end()
+            && !self.sees_keyword(CLOSERS)
+        {
+            let mut chain = self.chain()?;
+            chain.background = self.eat("&");
+            let separated =
+                chain.background || self.sees("\n") || (!self.at_arm_end() && self.eat(";"));
+            script.chains.push(chain);
+            if !separated {
+                break;
             }
-            Ok(Script { chains })
-        })
+            self.blank_lines()?;
+        }
+        Ok(())
     }
 
     /// A list with at least one command.

@@ -44,6 +44,13 @@ pub fn parse(source: &str) -> Result<Script, ParseError> {
     with_parser(source, |parser| parser.whole_script())
 }
 
+/// The commands before the first error. Bash runs those before it gets to the error.
+pub fn parse_leading(source: &str) -> Script {
+    let mut script = Script::default();
+    let _ = with_parser(source, |parser| parser.extend(&mut script));
+    script
+}
+
 /// Parses text in which only `$` and backticks are special, like the body of a here-document.
 pub fn parse_expansions(source: &str) -> Result<Word, ParseError> {
     with_parser(source, |parser| parser.expanding_text())

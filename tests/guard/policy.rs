@@ -85,6 +85,17 @@ fn herma_test_judges_the_policys_examples() {
 }
 
 #[test]
+fn the_policies_in_the_manual_pass_their_own_examples() {
+    let world = World::new();
+    for page in [include_str!("../../docs/guard.md"), include_str!("../../docs/rules.md")] {
+        for block in page.split("```toml\n").skip(1) {
+            world.configure("guard", block.split("```").next().unwrap());
+            world.herma(&["test"]).success();
+        }
+    }
+}
+
+#[test]
 fn shadow_mode_records_an_ask_and_still_stops_a_block() {
     let world = World::new();
     world.configure("guard", "mode = 'shadow'");

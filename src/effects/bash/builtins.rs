@@ -251,6 +251,9 @@ impl Lowering<'_> {
             if option.contains('a') || long == "allexport" {
                 state.exports_all = option.starts_with('-');
             }
+            if option.contains('x') || long == "xtrace" {
+                state.traces = option.starts_with('-');
+            }
             replaces = option == "--";
         }
         if replaces || words.peek().is_some() {

@@ -33,6 +33,9 @@ impl Lowering<'_> {
         if let Some(last) = words.last_mut().filter(|last| last.ends_with('\r')) {
             last.pop();
         }
+        if state.traces {
+            self.show(&words.concat());
+        }
         let mut shadowed = Vec::new();
         let new_names: Vec<_> = simple
             .assignments
@@ -88,6 +91,9 @@ impl Lowering<'_> {
         };
         for item in &items {
             self.subscripts(item, state)?;
+            if state.traces {
+                self.show(item);
+            }
         }
         if let Some(index) = index {
             self.scalar(index, state)?;

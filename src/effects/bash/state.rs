@@ -34,6 +34,8 @@ pub struct State {
     pub traps: Vec<Value>,
     pub exits_on_error: bool,
     pub exports_all: bool,
+    /// `set -x`: each command is shown with its variables expanded.
+    pub traces: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -159,6 +161,7 @@ impl State {
         let new_traps: Vec<Value> =
             other.traps.into_iter().filter(|trap| !self.traps.contains(trap)).collect();
         self.traps.extend(new_traps);
+        self.traces |= other.traces;
         self.exits_on_error &= other.exits_on_error;
     }
 }

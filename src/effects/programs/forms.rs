@@ -63,7 +63,7 @@ impl Lowering<'_> {
             Prints::Input => input,
             Prints::Selection => selection(&input),
             Prints::Rewrite => self.rewritten(&input)? + "\n",
-            Prints::Unknown if explicit => input.scrambled() + "\n",
+            Prints::Unknown | Prints::Facts if explicit => input.scrambled() + "\n",
             Prints::Unknown => {
                 self.map_origins(&input, |origin| {
                     Some(origin).filter(|origin| matches!(origin, Origin::Fetched(_)))
@@ -108,6 +108,7 @@ impl Lowering<'_> {
                     *output.source.get_or_insert_default() += &self.request(Verb::Request, url)?;
                 }
             }
+            Doing::Send => self.deliver(&selected.concat(), |_| Verb::Upload, None),
             Doing::Connect => {
                 let address = format!("tcp://{}", selected.join(":"));
                 self.upload(&self.frame.stdin.clone(), &address);

@@ -125,6 +125,9 @@ impl Lowering<'_> {
             request.add_body(&self.content(cwd, if path == "." { "-" } else { path }, false)?);
         }
         request.has_body &= !parsed.has("-G --get");
+        if parsed.has("-v --verbose") {
+            self.show(&parsed.values("-H --header -u --user --oauth2-bearer").concat());
+        }
         self.detours(&parsed)?;
         for path in parsed.values("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr")
         {

@@ -35,11 +35,17 @@ impl Lowering<'_> {
             self.run_file(startup, Reader::Shell, &[], call.state.child())?;
         }
         let state = call.state.clone();
+        let traces = parsed.has("-x -v") && !call.words.iter().any(|word| word == "+x");
         match operands {
-            [code, positional @ ..] if parsed.has("-c --command") => {
-                self.shell(code, positional, &state)
-            }
+            [code, positional @ ..] if parsed.has("-c --command") => self.shell(
+                &format!("{}{code}", if traces { "set -x; " } else { "" }),
+                positional,
+                &state,
+            ),
             [path, arguments @ ..] if !parsed.has("-s") => {
+                if traces {
+                    self.touch(Verb::Show, &state.cwd, path, false)?;
+                }
                 self.run_file(path, Reader::Shell, arguments, state).map(drop)
             }
             arguments => self.run_file("-", Reader::Shell, arguments, state).map(drop),

@@ -49,6 +49,9 @@ impl Lowering<'_> {
                 .iter()
                 .any(|start| name.starts_with(start));
             match parsed.texts().as_slice() {
+                names if name.starts_with("show-env") || name == "showenv" => {
+                    self.print_variables(names, &state)?
+                }
                 keys if name.starts_with("send") => {
                     self.shell(&typed(keys, parsed.has("-l")), &[], &state)?
                 }

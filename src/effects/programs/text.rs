@@ -249,8 +249,12 @@ fn script_of(parsed: &Arguments, inline: &str, from_file: &str, operands: &mut V
 
 /// Whether a regular expression cannot match past the first `=` of a line.
 fn stops_at_equals(pattern: &str) -> bool {
-    let name =
-        pattern.trim_end_matches('=').replace("[^=]", "").replace("[^=#]", "").replace("[^#=]", "");
+    let name = pattern
+        .trim_end_matches("(?==)")
+        .trim_end_matches('=')
+        .replace("[^=]", "")
+        .replace("[^=#]", "")
+        .replace("[^#=]", "");
     name.starts_with('^')
         && !name.contains(['.', '=', '|'])
         && !name.contains("[^")

@@ -56,6 +56,15 @@ impl Lowering<'_> {
                     source,
                     true,
                 )?;
+                let landed = if carrying.into_folder {
+                    join(&to.path, source.file_name())
+                } else {
+                    to.path.clone()
+                };
+                self.moved.push((
+                    landed,
+                    Location { tree: true, ..self.locate(cwd, source, Links::Keep) },
+                ));
             }
             let contents = source.ends_with("/.") || source == ".";
             let from = self.locate(
@@ -88,7 +97,13 @@ impl Lowering<'_> {
 
     pub(super) fn carry(&mut self, from: Location, to: &Location, carrying: Carrying) -> Step {
         let from = Location { tree: carrying.tree, ..from };
-        let content = self.content_at(from.clone())?;
+        // `folder/.` carries the same files as `folder`, so its content counts the same.
+        let whole = |path: &str| normalize(path.strip_suffix(ALL).unwrap_or(path));
+        let content = self.content_at(Location {
+            path: whole(&from.path),
+            spelt: whole(&from.spelt),
+            ..from.clone()
+        })?;
         let mut names = vec![from.spelt.file_name().to_owned()];
         if from.site == Site::Local && from.path.has_wildcard() {
             let matches = paths::matching(self.world.machine, &from.path);
