@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::claims::Judge;
 use super::markdown::{self, Block, Kind};
-use super::read::{Claim, Mention, Reader, Sentence};
+use super::read::{self, Claim, Mention, Reader, Sentence};
 use super::review::{Finding, Judged, Objection, Review};
 use super::section;
 use super::settings::Settings;
@@ -31,9 +31,12 @@ pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> R
         let judge = Judge::new(evidence, read.iter().flat_map(|(_, sentences)| sentences));
         let mut objections: Vec<_> = claims(&read, &judge, settings).take(MAX_FINDINGS).collect();
         let verdicts = fields::find(section.blocks, &settings.verdict_field);
-        let advises =
-            section.is_recommendation || form::saying(&verdicts, &settings.verdicts).is_some();
-        if judge.cites_nothing && (advises || stands_alone) {
+        let advises = || {
+            section.is_recommendation
+                || form::saying(&verdicts, &settings.verdicts).is_some()
+                || section.blocks.iter().any(gives_advice)
+        };
+        if judge.cites_nothing && (stands_alone || advises()) {
             objections.push((section.opening(), "cites no fact or run".into()));
         }
         objections.extend(form::objections(&section, &verdicts, &judge, settings));
@@ -47,6 +50,10 @@ pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> R
         }
     });
     Ok(Review { sections: sections.collect() })
+}
+
+fn gives_advice(block: &Block) -> bool {
+    matches!(block.kind, Kind::Prose | Kind::Row) && read::advises(&block.plain.text)
 }
 
 fn read<'a>(blocks: &'a [Block], evidence: &Evidence) -> Vec<(&'a Block, Vec<Sentence>)> {
@@ -67,9 +74,11 @@ fn claims<'a>(
     read.iter().flat_map(move |(block, sentences)| {
         let in_estimate = settings.estimate_fields.iter().any(|name| fields::opens(block, name));
         let is_exempt = move |mention: &Mention, is_cited: bool| {
-            let is_estimate =
-                matches!(&mention.claim, Claim::Number(_, number) if number.is_estimate());
-            (in_estimate && is_estimate && !is_cited) || is_setting(block, mention, is_cited)
+            let is_estimate = || {
+                matches!(&mention.claim, Claim::Number(_, number)
+                    if read::is_estimate(&block.plain.text, mention.span.start, number))
+            };
+            (in_estimate && !is_cited && is_estimate()) || is_setting(block, mention, is_cited)
         };
         let objections =
             sentences.iter().flat_map(move |sentence| judge.objections(sentence, is_exempt));

@@ -8,8 +8,10 @@ use serde::Deserialize;
 
 use crate::home::Home;
 
-const HEADING: &str =
-    r"^(?i-u:rec|recommendation)[ #-]*[0-9]|^(建议|建議|推荐|推薦) *[0-9一二三四五六七八九十]";
+const HEADING: &str = concat!(
+    "^(?i-u:rec|recommendation)([ #-]*[0-9]|( [A-Z])?( *[:—–]| -) *[^ ])",
+    "|^(建议|建議|推荐|推薦) *([0-9一二三四五六七八九十]|: *[^ ])",
+);
 
 /// Plain data: `validate` loads it before every tool call, and compiles nothing until it judges.
 #[derive(Clone, Debug, Deserialize)]

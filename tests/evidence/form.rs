@@ -79,3 +79,25 @@ fn a_misspelt_setting_is_an_error() {
         predicates::str::contains("line 2: unknown field `verdict`; did you mean `verdicts`?");
     sandbox.herma(&["evidence", "report.md"]).code(2).stderr(complaint);
 }
+
+#[test]
+fn advice_needs_a_citation_wherever_it_stands() {
+    let sandbox = Sandbox::new();
+    let valid = "### REC 1: Caddy\nEdge is the proxy [F001].\n";
+    for (before, after, withheld) in [
+        ("## Summary\nWe recommend adopting Traefik at once.", "", 1),
+        ("## Summary\nAll is well. Switch to Traefik.", "", 1),
+        ("## 摘要\n建议立即采用Traefik。", "", 1),
+        ("## Summary\nWe recommend replacing edge [F001].", "", 0),
+        ("# Recommended changes\nThis review has one recommendation.\n## Recommendations", "", 0),
+        ("", "### Recommendation: Traefik\nIt is nice.", 1),
+        ("", "### 建议：Traefik\n很好。", 1),
+        ("", "## Conclusion\nEdge should be replaced.", 1),
+        ("", "#### Recommendation\nTry it.", 0),
+    ] {
+        let outcome = judge(&sandbox, format!("{before}\n\n{valid}\n{after}\n"));
+        let reasons = reasons(&outcome);
+        assert_eq!(reasons.len(), withheld, "{before}{after}: {reasons:?}");
+        assert!(reasons.iter().all(|reason| reason.contains("cites no fact or run")));
+    }
+}

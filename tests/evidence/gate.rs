@@ -90,6 +90,12 @@ fn a_write_that_cannot_be_judged_is_refused() {
         "mv drafts/week.md REPORT",
         "ln -sf \"$PWD/drafts/week.md\" REPORT",
         "sed -i s/MB/GB/ ~/research/*/week.md",
+        "ln -s ../d.md ~/research/reports/y.md",
+        "cp -n drafts/week.md ~/research/reports/y",
+        "wget -P ~/research/reports https://example.com/a.md",
+        "tar xf a.tar -C ~/research/reports",
+        "unzip a.zip -d ~/research/reports",
+        "git mv drafts/week.md ~/research/reports/d.md",
         "some-converter drafts/week.md -o REPORT",
     ] {
         assert!(
@@ -103,6 +109,8 @@ fn a_write_that_cannot_be_judged_is_refused() {
         "wc -l REPORT",
         "grep -r REC ~/research/reports",
         "mkdir -p ~/research/reports",
+        "mkdir -p ~/research/reports/2026.12",
+        "tar xf a.tar -C ~/research",
         "cp REPORT draft.md",
         "rm REPORT",
         "echo x > ~/research/notes.md",
@@ -110,6 +118,13 @@ fn a_write_that_cannot_be_judged_is_refused() {
     ] {
         assert_eq!(run(command), json!({}), "{command}");
     }
+    let folder = sandbox.home.join("research/reports");
+    let execute = |code: String| decide(&sandbox, "execute_code", json!({"code": code}));
+    for mode in ["w", "x"] {
+        let decision = execute(format!("open('{}/a.md', '{mode}').write('x')", folder.display()));
+        assert!(reason(&decision).contains("cannot be checked"), "{mode}");
+    }
+    assert_eq!(execute(format!("import os\nos.makedirs('{}')", folder.display())), json!({}));
     let moved = json!({"mode": "patch", "patch": "*** Move File: drafts/week.md -> ~/research/reports/new.md"});
     assert_eq!(decide(&sandbox, "patch", moved)["decision"], "block");
 }

@@ -210,3 +210,39 @@ fn a_finish_waits_however_it_is_started() {
     let typed = json!({"action": "submit", "session_id": "p1", "data": "git push"});
     agent.blocked(&agent.call("process", typed));
 }
+
+#[test]
+fn a_command_that_changes_files_without_naming_them_is_an_edit() {
+    let agent = rust_project();
+    let push = agent.shell("git push");
+    for edit in [
+        "patch -p1 < p.diff",
+        "git apply p.diff",
+        "git merge other",
+        "git pull",
+        "git stash pop",
+        "git checkout other",
+        "git reset --hard HEAD~",
+        "tar xf a.tar",
+        "unzip a.zip -d src",
+    ] {
+        agent.ran("cargo test", 0);
+        agent.ran("git checkout -b new && git commit -m x && mkdir a && tar xf a.tar -C ~/b", 0);
+        agent.passes(&push);
+        agent.ran(edit, 0);
+        assert_has(&agent.blocked(&push), &["stale"]);
+    }
+}
+
+#[test]
+fn help_and_an_options_value_are_not_the_step() {
+    let agent = Agent::new(&[NO_BUDGET, SHIP]);
+    for command in ["cargo test -h", "cargo -p test build", "cargo --new test build"] {
+        agent.ran(command, 0);
+        agent.blocked(&agent.shell("git push"));
+    }
+    agent.blocked(&agent.shell("git --new push origin"));
+    for command in ["cargo -q test name", "cargo --new test --all", "cargo -C . test"] {
+        agent.passes(&agent.shell(&format!("{command} && git push")));
+    }
+}

@@ -43,6 +43,17 @@ pub fn to_reports(observer: &Observer, reports: &[PathBuf]) -> Result<Writes> {
     Ok(writes)
 }
 
+/// A link, a download and an unpacked archive bring text with them. A new folder does not.
+fn creates_content(effect: &Effect) -> bool {
+    let Some(at) = effect.location().filter(|_| effect.verb == Verb::Create) else { return false };
+    match effect.command.first().map(|program| program.file_name()) {
+        Some("mkdir" | "install" | "touch" | "mktemp") => false,
+        Some("ln" | "cp" | "mv" | "rsync" | "wget" | "curl" | "git") => true,
+        // Code makes files and folders alike, and only the name tells them apart.
+        _ => at.tree || Path::new(&at.path).extension().is_some(),
+    }
+}
+
 /// The report paths, both as they are spelt and with links followed.
 struct Places<'a> {
     paths: Vec<String>,
@@ -60,7 +71,8 @@ impl<'a> Places<'a> {
 
     fn written_by<'e>(&self, effect: &'e Effect) -> Option<&'e Location> {
         // A program that we know nothing of may write to any path that it is given.
-        let may_write = effect.verb.writes() || effect.verb == Verb::Mention;
+        let may_write =
+            effect.verb.writes() || effect.verb == Verb::Mention || creates_content(effect);
         let location = effect.location().filter(|_| may_write)?;
         let is_tree = location.tree && effect.verb.writes();
         let is_report = |path: &String| match location.site {

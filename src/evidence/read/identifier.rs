@@ -70,13 +70,21 @@ fn is_port(at: &Context) -> bool {
         || words::LISTENS.ends(at.subject())
 }
 
-/// "Returns a 502" and "status code 502", but not "exit code 137".
+/// "Returns a 502", "returns 502 errors" and "status code 502", but not "exit code 137".
 fn is_status_code(at: &Context, number: Quantity) -> bool {
-    let is_code = STATUS_CODES.iter().any(|code| f64::from(*code) == number.value);
-    (at.label() == "code" && words::LABELS.has(at.back(1)))
-        || (is_code
-            && at.noun().is_none()
-            && (at.back(0) == "a" || words::REPLIES.ends(at.subject())))
+    let is_code = |value| STATUS_CODES.iter().any(|code| f64::from(*code) == value);
+    let is_reply = words::REPLIES.ends(at.subject());
+    let follows_code = words::LISTS.has(at.back(0)) && at.back(1).parse().is_ok_and(is_code);
+    // "Returned 500 errors" is as likely a count.
+    let may_count = number.value % 100.0 == 0.0 && at.subject() == "returned";
+    let fits = match at.noun() {
+        None => is_reply || at.back(0) == "a",
+        Some("errors" | "responses" | "codes" | "pages") => {
+            (is_reply || follows_code) && !may_count
+        }
+        Some(_) => false,
+    };
+    (at.label() == "code" && words::LABELS.has(at.back(1))) || (is_code(number.value) && fits)
 }
 
 /// "On 3/14", but not "on 3/14 hosts".

@@ -13,6 +13,13 @@ use crate::evidence::address::Address;
 /// A longer word is cut, so that looking ahead never makes reading quadratic.
 const MAX_WORD: usize = 256;
 
+/// The endings by which a host is known without a scheme. None is a common file extension.
+const DOMAINS: &str = "com org net io dev app ai co me info edu gov tech xyz cloud blog wiki news \
+                       site page tv eu uk de fr nl ch ca au us ru jp cn tw";
+/// What follows one of these is the name of an image, not a page.
+const REGISTRIES: &str =
+    "docker.io ghcr.io quay.io gcr.io lscr.io nvcr.io k8s.io mcr.microsoft.com";
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Word,
@@ -177,7 +184,8 @@ fn han(text: &str) -> &str {
 /// What follows the URL that `text` starts with.
 fn url(text: &str) -> Option<&str> {
     let starts = |head: &str| text.get(..head.len()).is_some_and(|s| s.eq_ignore_ascii_case(head));
-    let head = ["http://", "https://", "www."].into_iter().find(|head| starts(head))?.len();
+    let head = ["http://", "https://", "www."].into_iter().find(|head| starts(head));
+    let head = head.map(str::len).or_else(|| bare_host(text))?;
     let (mut end, mut open, mut before) = (head, 0_usize, '/');
     for (at, c) in text[head..].char_indices() {
         match c {
@@ -196,4 +204,17 @@ fn url(text: &str) -> Option<&str> {
         before = c;
     }
     (end > head).then(|| &text[end..])
+}
+
+/// The length of the `github.com/` that `text` starts with. `Fly.io/Render` is two products.
+fn bare_host(text: &str) -> Option<usize> {
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b".-".contains(byte);
+    let (host, rest) = text.split_at(text.bytes().take(MAX_WORD).take_while(is_part).count());
+    let (name, ending) = host.rsplit_once('.').filter(|_| rest.starts_with('/'))?;
+    let is_host = name.starts_with(char::is_alphanumeric)
+        && DOMAINS.split(' ').any(|domain| domain == ending)
+        && (matches!(ending, "com" | "org") || !name.contains(char::is_uppercase));
+    let is_registry =
+        name.starts_with("registry") || REGISTRIES.split(' ').any(|registry| registry == host);
+    (is_host && !is_registry).then_some(host.len() + 1)
 }

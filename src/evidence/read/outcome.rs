@@ -38,8 +38,7 @@ fn is_tally(before: &[Token], succeeded: bool, after: &[Token]) -> bool {
 fn english(before: &[Token], word: &str, after: &[Token]) -> Option<(bool, bool)> {
     let last = before.last().map_or("", |last| last.text);
     let next = after.first().map_or("", |next| next.text);
-    let succeeded = words::SUCCESSES.has(word)
-        || (word == "ran" && matches!(next, "without" | "fine" | "well" | "cleanly" | "smoothly"));
+    let succeeded = words::SUCCESSES.has(word) || describes_success(last, word, next);
     if !succeeded && !words::FAILURES.has(word) {
         return None;
     }
@@ -59,6 +58,26 @@ fn english(before: &[Token], word: &str, after: &[Token]) -> Option<(bool, bool)
     // "No requests failed" is true of many a failed run; "it didn't fail" is not.
     let denies_failure = near().take(2).any(|token| matches!(token.text, "not" | "t" | "never"));
     (is_outcome && (succeeded || !is_negated || denies_failure)).then_some((succeeded, is_negated))
+}
+
+/// "Ran cleanly", "served all traffic" and "stayed up" claim success without naming it.
+fn describes_success(last: &str, word: &str, next: &str) -> bool {
+    let is_praise = matches!(
+        next,
+        "fine" | "well" | "cleanly" | "smoothly" | "correctly" | "flawlessly" | "perfectly"
+    );
+    match &*word.to_ascii_lowercase() {
+        "ran" => is_praise || next == "without",
+        "started" | "finished" | "performed" | "went" | "works" => is_praise,
+        "served" | "handled" | "processed" | "answered" | "proxied" | "survived" => {
+            is_praise || matches!(next, "all" | "every" | "everything")
+        }
+        "stable" | "healthy" | "reliable" => {
+            matches!(last, "was" | "stayed" | "remained" | "proved")
+        }
+        "stayed" | "held" => next == "up",
+        _ => false,
+    }
 }
 
 fn is_adjective(last: &str, after: &[Token]) -> bool {

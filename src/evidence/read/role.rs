@@ -124,10 +124,22 @@ fn is_count(at: &Context, number: Quantity) -> bool {
         || (number.is_whole() && at.number.text.contains(',') && !words::MEASURES.has(at.subject()))
 }
 
+/// "9.8/10" and "4 out of 5", but not "Debian 9/10" or the author's own "Risk: 2/5".
+fn is_score(at: &Context, number: Quantity) -> bool {
+    let scale = match (at.ahead(0), at.ahead(1)) {
+        ("/", scale) => scale,
+        ("out", "of") => at.ahead(2),
+        _ => return false,
+    };
+    let may_be_other = number.is_whole() && (at.back(0) == ":" || at.follows_name());
+    matches!(scale, "5" | "10" | "100") && !may_be_other
+}
+
 fn without_unit(at: &Context, number: Quantity, inherited: Option<&Role>) -> Role {
     let is_year = identifier::is_year(at, number);
     let is_version = !number.is_whole() && matches!(at.label(), "in" | "on" | "run" | "runs");
-    if words::MEASURES.has(at.subject()) && !(is_year && at.back(0) == "in") {
+    let is_measure = words::MEASURES.has(at.subject()) && !(is_year && at.back(0) == "in");
+    if is_measure || is_score(at, number) {
         Role::Measurement
     } else if at.follows_name() || inherited == Some(&Role::Named) {
         Role::Named

@@ -175,7 +175,12 @@ impl<'a> Reader<'a> {
         in_brackets: bool,
     ) -> Option<(Vec<Source>, usize)> {
         if token.kind == Kind::Url {
-            return Some((vec![Source::Url(token.text.into())], token.text.len()));
+            // In `go install example.com/tool` it names a package.
+            let is_argument = !token.text.contains("://")
+                && plain.is_code(token.start)
+                && before.last().is_some_and(|last| plain.is_code(last.start));
+            return (!is_argument)
+                .then(|| (vec![Source::Url(token.text.into())], token.text.len()));
         }
         let runs = self.runs.filter(|_| matches!(token.kind, Kind::Word | Kind::Number(_)))?;
         let facts = citation::facts(token.text, in_brackets).map(|facts| (facts, token.text.len()));

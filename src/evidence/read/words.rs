@@ -85,6 +85,7 @@ pub static UPGRADES: Words = Words::new(
 /// Things that get measured, so that a bare number near one is a measurement.
 pub static MEASURES: Words = Words::new(
     "load average avg mean median peak max maximum min minimum total sum score rate ratio usage \
+     scores scored scoring rated rating \
      memory mem ram rss cpu vram disk size latency throughput uptime downtime duration speed \
      temperature temp power cost price depth length backlog accuracy code p50 p90 p95 p99",
     "负载 平均 峰值 得分 评分 内存 磁盘 延迟 吞吐 温度 功耗 成本 价格 占用 用量 率 退出码",
@@ -147,6 +148,29 @@ pub static PLANS: Words = Words::new(
     "试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
 );
 
+/// What a change is said to win, which is no estimate of the work.
+pub static GAINS: Words = Words::new(
+    "save saves saved saving savings cut cuts reduces reduced reduction frees improves \
+     improvement faster slower smaller fewer cheaper speedup",
+    "节省 节约 减少 降低 提升 提高 加快",
+);
+
+pub static RESOURCES: Words = Words::new(
+    "memory ram rss cpu vram disk latency throughput uptime traffic requests queries restarts \
+     errors crashes",
+    "内存 磁盘 延迟 吞吐 流量 请求 错误",
+);
+
+pub static ADVICE: Words = Words::new(
+    "recommend recommends recommended recommending advise advises suggest propose proposes",
+    "我们建议 我们推荐 我建议 建议采用 建议使用 建议用 建议改 建议换 建议将 建议把 建议立即 建议尽快 \
+     建议迁移 建议升级 建议替换 推荐采用 推荐使用 应采用 应该采用 应当采用 应立即",
+);
+
+/// Advice when they open a sentence or follow "should".
+pub static CHANGES: Words =
+    Words::new("adopt adopted switch replace replaced migrate upgrade deploy move", "");
+
 pub static ABBREVIATIONS: Words = Words::new("e.g i.e vs approx ca cf no fig ver incl avg", "");
 
 /// Words that only start like a unit.
@@ -156,7 +180,7 @@ pub static NOT_UNITS: Words =
 pub static SUCCESSES: Words = Words::new(
     "pass passes passed succeed succeeds succeeded success successful successfully completed \
      complete worked ok ✅ ✓",
-    "成功 通过 通過 跑通 顺利",
+    "成功 通过 通過 跑通 顺利 正常运行 运行正常 稳定运行 运行稳定",
 );
 
 pub static FAILURES: Words = Words::new(

@@ -65,6 +65,9 @@ pub fn check_wget(allowed: &Confinement, parsed: &Arguments) -> Checked {
 
 /// `gh` takes a host as part of a URL, of `git@HOST:OWNER/NAME` or of `HOST/OWNER/NAME`.
 pub fn check_gh(allowed: &Confinement, entry: &str, parsed: &Arguments) -> Checked {
+    if parsed.has("-f --raw-field") && parsed.values("-X --method").is_empty() {
+        return refuse("unlisted-option", "a field without -X GET, with which gh sends a POST");
+    }
     let mut named = parsed.values("-R --repo");
     if !entry.starts_with("gh search") {
         named.extend(parsed.texts());

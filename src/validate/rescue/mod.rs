@@ -23,7 +23,10 @@ const MAX_TAG_BYTES: usize = 48;
 /// The complete calls to offered `tools` in `text`, in order.
 pub fn rescue(text: &str, tools: &[OfferedTool]) -> Vec<RescuedCall> {
     let text = prose::without_bare_analysis(text.trim_start_matches('\u{feff}').trim());
-    let mut calls = Scan::of(text, tools, false).calls;
+    let Scan { mut calls, prose, .. } = Scan::of(text, tools, false);
+    if prose::asks_leave(&prose) {
+        return Vec::new();
+    }
     calls.retain(|call| tools.iter().any(|tool| tool.name == call.name));
     calls
 }

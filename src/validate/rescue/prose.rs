@@ -54,10 +54,25 @@ const SHOWING: &[&str] = &[
     "not going to",
     "won't",
     "will not",
+    "earlier call",
+    "previous call",
     "例如",
     "示例",
     "比如",
 ];
+/// Last words by which a sentence reports what follows: "the call was", "the log shows".
+const REPORTING: &[&str] = &[
+    "was", "were", "shows", "showed", "ran", "sent", "wrote", "returned", "printed", "logged",
+    "recorded",
+];
+/// With one of each, a sentence hands something over: "here is the JSON you asked for".
+const PRESENTING: &[&str] = &["here", "below", "this is"];
+const REQUESTED: &[&str] = &["you asked", "you requested", "you wanted", "as requested"];
+/// A question that opens so is one that the model puts to itself, and answers with the call.
+const WONDERING: &[&str] = &["what", "which", "where", "why", "how", "who"];
+/// With one of each, a question asks for leave to make a call.
+const ASKING: &[&str] = &["should i", "shall i", "may i", "can i", "me to", "ok to", "okay to"];
+const RUNNING: &[&str] = &["run this", "run it", "run that", "execute", "proceed", "go ahead"];
 const INTENDING: &[&str] =
     &["let me", "let's", "i'll", "i’ll", "i will", "i need to", "i'm going to"];
 /// How much of the preceding prose is consulted.
@@ -88,19 +103,47 @@ pub fn without_bare_analysis(text: &str) -> &str {
 
 /// Whether `prose` leads up to something that is shown rather than done.
 pub fn introduces_a_quotation(prose: &str) -> bool {
-    let start = prose.len().saturating_sub(LEAD_BYTES);
-    let lead = (start..=prose.len()).find_map(|start| prose.get(start..)).unwrap_or_default();
-    let paragraph = lead.rsplit("\n\n").next().unwrap_or_default();
+    let paragraph = lead(prose).rsplit("\n\n").next().unwrap_or_default();
     let is_open = |open, close| paragraph.rfind(open) > paragraph.rfind(close);
     let in_marks = paragraph.rsplit_once('"').is_some_and(|(before, _)| opens_here(before))
         || paragraph.ends_with('\'')
         || [('“', '”'), ('‘', '’'), ('「', '」'), ('«', '»')].iter().any(|&(a, b)| is_open(a, b));
-    let line = lead.trim_end().rsplit('\n').next().unwrap_or_default().to_lowercase();
-    let sentence = line.rsplit(". ").next().unwrap_or_default();
-    let has = |words: &[&str]| words.iter().any(|word| starts_a_word(sentence, word));
+    let sentence = last_sentence(prose);
+    let has = |words: &[&str]| words.iter().any(|word| starts_a_word(&sentence, word));
+    let asks = is_question(&sentence) && !WONDERING.iter().any(|word| sentence.starts_with(word));
+    let shows = has(SHOWING) || (ends_in_a_report(&sentence) && !has(WONDERING));
     let leads_on = !sentence.ends_with(['.', '!', '?', '。']);
     let intends = has(INTENDING) && !has(&["will not", "example", "quote"]);
-    in_marks || (leads_on && has(SHOWING) && !intends)
+    let hands_over = has(PRESENTING) && has(REQUESTED);
+    in_marks || asks || (!intends && (hands_over || (leads_on && shows)))
+}
+
+/// Whether `prose` ends by asking the user if the calls are to be made.
+pub fn asks_leave(prose: &str) -> bool {
+    let sentence = last_sentence(prose);
+    let has = |words: &[&str]| words.iter().any(|word| starts_a_word(&sentence, word));
+    is_question(&sentence) && has(ASKING) && has(RUNNING)
+}
+
+fn lead(prose: &str) -> &str {
+    let start = prose.len().saturating_sub(LEAD_BYTES);
+    (start..=prose.len()).find_map(|start| prose.get(start..)).unwrap_or_default()
+}
+
+/// In lower case, and without emphasis around it.
+fn last_sentence(prose: &str) -> String {
+    let line = lead(prose).trim_end().rsplit('\n').next().unwrap_or_default();
+    line.rsplit(". ").next().unwrap_or_default().trim_matches(['*', '_', ' ']).to_lowercase()
+}
+
+fn is_question(sentence: &str) -> bool {
+    sentence.ends_with(['?', '？'])
+}
+
+fn ends_in_a_report(sentence: &str) -> bool {
+    let is_filler = |word: &&str| matches!(*word, "" | "this" | "the" | "following");
+    let last = sentence.rsplit([' ', ':']).find(|word| !is_filler(word));
+    last.is_some_and(|word| REPORTING.contains(&word))
 }
 
 /// Whether a straight quotation mark after `before` opens a quotation rather than closes one.

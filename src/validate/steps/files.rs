@@ -57,10 +57,17 @@ pub fn edits(lowered: &Lowered, runs: &[Run]) -> Vec<Edit> {
         if program(effect) == Some("tee") {
             at = offsets.range(..at).next_back().copied().unwrap_or(at);
         }
-        let path = path(effect).filter(|_| removes || effect.verb.writes())?;
+        let changes = removes || effect.verb.writes() || changes_unnamed_files(effect);
+        let path = path(effect).filter(|_| changes)?;
         Some(Edit { path: path.into(), at, removes })
     };
     lowered.effects.iter().filter_map(edit).collect()
+}
+
+/// A patch, an archive, a merge or a reset says only in which folder it changes files.
+fn changes_unnamed_files(effect: &Effect) -> bool {
+    let unpacks = effect.verb == Verb::Create && effect.location().is_some_and(|at| at.tree);
+    unpacks || effect.verb.name() == "discard-work"
 }
 
 /// What the call changes, or else what its `path` argument names.

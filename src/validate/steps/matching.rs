@@ -11,6 +11,21 @@ use crate::host::turns::SHELL;
 use crate::text::wildcard;
 use crate::validate::config::{Pattern, Step};
 
+/// Programs whose `-h` is a host, a size for humans or the like, and not a call for help.
+const OWN_DASH_H: &str = "df du ls free sort grep tar rsync docker podman psql pg_dump pg_dumpall \
+                          pg_restore pg_isready mysql mysqldump mariadb mariadb-dump redis-cli";
+/// Options that commonly come before a subcommand, with a value and without one.
+const VALUED: &str = "-p -C -c -f -Z --package --config --manifest-path --directory --file --dir \
+                      --cwd --prefix --workspace --filter";
+const SWITCHES: &str = "-q -v -vv -s -k -B --quiet --verbose --silent --locked --offline --frozen";
+
+/// Whether a command that may or may not be the step is taken for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Doubt {
+    Matches,
+    Misses,
+}
+
 /// One place in a call where a step is taken.
 #[derive(Clone, Copy)]
 pub struct Occurrence<'a> {
@@ -27,6 +42,10 @@ impl Step {
     }
 
     pub fn occurrences<'a>(&self, activity: &'a Activity) -> Vec<Occurrence<'a>> {
+        self.find(activity, Doubt::Misses)
+    }
+
+    fn find<'a>(&self, activity: &'a Activity, doubt: Doubt) -> Vec<Occurrence<'a>> {
         let mut found = Vec::new();
         let fitting = self.alternatives.iter().enumerate().filter(|(_, p)| p.fits(activity.call));
         for (alternative, pattern) in fitting {
@@ -35,7 +54,7 @@ impl Step {
                 found.push(whole(activity.location()));
                 continue;
             }
-            let runs = activity.runs.iter().filter(|run| pattern.leads(&run.words));
+            let runs = activity.runs.iter().filter(|run| pattern.leads(&run.words, doubt));
             found.extend(runs.map(|run| Occurrence { run: Some(run), ..whole(&run.directory) }));
         }
         found
@@ -55,7 +74,7 @@ impl Step {
             directory: &activity.directory,
             run: None,
         });
-        self.occurrences(activity).into_iter().chain(doubtful).collect()
+        self.find(activity, Doubt::Matches).into_iter().chain(doubtful).collect()
     }
 }
 
@@ -71,29 +90,39 @@ impl Pattern {
     }
 
     /// Whether a command begins with this pattern's words. Options may come between them.
-    fn leads(&self, command: &[String]) -> bool {
+    fn leads(&self, command: &[String], doubt: Doubt) -> bool {
         let (Some((program, words)), Some((given, arguments))) =
             (self.words.split_first(), command.split_first())
         else {
             return false;
         };
+        let is_strict = doubt == Doubt::Misses;
+        let only_informs = |word: &String| match word.as_str() {
+            "--help" => true,
+            "-h" => is_strict && !lists(OWN_DASH_H, file_name(given)),
+            "--version" => is_strict && arguments.last() == Some(word),
+            _ => false,
+        };
         let excludes = |word: &String| {
-            (word == "--help" && !words.contains(word))
+            (only_informs(word) && !words.contains(word))
                 || self.unless.iter().any(|unless| wildcard(unless, word))
         };
         if !wildcard(file_name(program), file_name(given)) || arguments.iter().any(excludes) {
             return false;
         }
         let mut wanted = words.iter().peekable();
-        let mut may_be_value = false;
-        for argument in arguments {
+        let mut option = None;
+        for (index, argument) in arguments.iter().enumerate() {
+            let next = arguments.get(index + 1).filter(|_| wanted.len() == 1);
+            let is_value = is_strict && option.is_some_and(|it| is_value_of(it, argument, next));
             let Some(word) = wanted.peek() else { break };
-            if wildcard(word, argument) {
+            if !is_value && wildcard(word, argument) {
                 wanted.next();
-            } else if !argument.starts_with(['-', '+']) && !may_be_value {
+            } else if !argument.starts_with(['-', '+']) && option.is_none() {
                 return false;
             }
-            may_be_value = takes_a_value(argument) && !words.contains(argument);
+            option =
+                Some(argument.as_str()).filter(|it| takes_a_value(it) && !words.contains(argument));
         }
         wanted.peek().is_none()
     }
@@ -102,6 +131,16 @@ impl Pattern {
 /// A guess, for the `x` of `git -C x push`.
 fn takes_a_value(word: &str) -> bool {
     word.starts_with('-') && !word.contains('=') && !word.starts_with("--no-") && word != "--"
+}
+
+/// After an unknown option, `word` is taken for its value if `next` could be the real subcommand.
+fn is_value_of(option: &str, word: &str, next: Option<&String>) -> bool {
+    let has_rival = next.is_some_and(|next| !next.starts_with('-'));
+    !word.starts_with('-') && (lists(VALUED, option) || (has_rival && !lists(SWITCHES, option)))
+}
+
+fn lists(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
 }
 
 fn file_name(program: &str) -> &str {
@@ -121,7 +160,7 @@ mod tests {
         let words = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
         let (tool, args) = Default::default();
         Pattern { tool, args, words: words(pattern), unless: words("--no-run") }
-            .leads(&words(command))
+            .leads(&words(command), Doubt::Misses)
     }
 
     #[test]
