@@ -49,13 +49,14 @@ impl Lowering<'_> {
     }
 
     pub(super) fn parse_and_walk(&mut self, code: &str, states: States) -> Step<States> {
-        let parsed = shell::parse(code).or_else(|error| match code.contains("\r\n") {
-            true => shell::parse(&code.replace("\r\n", " \n")).map_err(|_| error),
-            false => Err(error),
-        });
-        match parsed {
+        match shell::parse(code) {
             Ok(script) => self.script(&script, states),
             Err(error) if error.past_limit => Err(Limit(error.message)),
+            // Code with CRLF line ends is judged as it was meant, and as far as bash would get with it.
+            Err(_) if let Ok(meant) = shell::parse(&with_plain_line_ends(code)) => {
+                self.script(&shell::parse_leading(code), states.clone())?;
+                self.within(|frame| frame.borrowed = true, |this| this.script(&meant, states))
+            }
             Err(error) => {
                 let (line, column) = text::position(code, error.offset);
                 if !self.frame.borrowed {
@@ -259,7 +260,9 @@ impl Lowering<'_> {
                 anyhow::ensure!(!is_shell, "it is larger than {} MiB", MAX_SCRIPT_BYTES >> 20);
                 return Ok(None);
             }
-            let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+            let text = String::from_utf8_lossy(&bytes);
+            let text =
+                if is_shell { with_plain_line_ends(&text) } else { text.replace("\r\n", "\n") };
             Ok(Some((unmarked(text.trim_start_matches('\u{feff}')).into_owned(), reader)))
         };
         read()
@@ -293,6 +296,11 @@ impl Lowering<'_> {
         }
         Ok(vec![state])
     }
+}
+
+/// To bash, a backslash before CRLF continues no line, so there the next line stays a command.
+fn with_plain_line_ends(code: &str) -> String {
+    code.replace("\\\r\n", "\\ \n").replace("\r\n", "\n")
 }
 
 /// What runs a file that starts with `head`. Without a `#!` line, the shell does.
