@@ -100,9 +100,9 @@ fn a_bad_report_is_refused_and_the_old_one_kept() {
     for (flags, complaint) in [
         ("--for 2h", "required"),
         ("--energy purple", "low, medium, high"),
-        ("--energy high --for soon", "like 45m"),
-        ("--energy high --for 2", "like 45m"),
-        ("--energy high --for 0s", "longer than zero"),
+        ("--energy high --for soon", "a number and a unit"),
+        ("--energy high --for 2", "a number and a unit"),
+        ("--energy high --for 0s", "longer than nothing"),
         ("--energy high --for 8d", "at most 7 days"),
         ("--action offer-rest", "--energy"),
         ("--energy high --clear", "cannot be used"),
