@@ -98,10 +98,7 @@ fn after_tool(event: &Event, setup: &Setup) -> Result<()> {
     };
     let (guard, machine) =
         (Guard::load(setup).unwrap_or_else(|_| standard()), ThisMachine::default());
-    let mut case = guard.open(event, &machine)?;
-    if event.terminal_cwd().is_some() {
-        case.lowered = case.observer.lower_finished(&case.actions);
-    }
+    let case = guard.open(event, &machine)?;
     case.observer.learn(&case.actions, &case.lowered)?;
     case.scene().learn_made(&case.lowered.folder)
 }

@@ -62,7 +62,10 @@ impl Guard {
         observer.specs = &self.policy.programs;
         let actions =
             [tools::actions(call, &self.setup.home)?, self.policy.actions(call)?].concat();
-        let lowered = observer.lower(&actions);
+        let lowered = match event.kind {
+            EventKind::AfterTool => observer.lower_finished(&actions),
+            _ => observer.lower(&actions),
+        };
         let mut case = Case { guard: self, call, observer, actions, lowered };
         if event.kind == EventKind::BeforeTool {
             case.add_own_effects();
