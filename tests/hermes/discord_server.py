@@ -4,10 +4,11 @@ Rate limits, outages and edits are exercised by the server in tests/owner.
 """
 
 import json
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from loopback import LoopbackServer
 
 CHANNEL, BOT, STRANGER, OWNER = 7, 50, 100, 9000
 TOKEN = "test-token"
@@ -23,25 +24,17 @@ class Message:
         self.reactions.add((user, emoji))
 
 
-class Discord:
+class Discord(LoopbackServer):
     def __init__(self):
         self.messages = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self._server.discord = self
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def connect(self, agent):
         """Points the agent's `herma approvals sync` at this server."""
         env_file = agent.write("discord.env", f"DISCORD_BOT_TOKEN={TOKEN}\n")
         env_file.chmod(0o600)
-        api = f"http://127.0.0.1:{self._server.server_port}/api/v10"
+        api = f"{self.origin}/api/v10"
         settings = {"channel": CHANNEL, "owner": OWNER, "env_file": str(env_file), "api_base": api}
         lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
         agent.configure("approvals", "[discord]\n" + "".join(lines))

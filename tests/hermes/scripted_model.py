@@ -7,8 +7,9 @@ calls), or a function from the request body to either of those.
 import itertools
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
+from loopback import LoopbackServer
 from model_formats import ENDPOINTS
 
 EXHAUSTED = "(the script has no more replies)"
@@ -26,23 +27,14 @@ def terminal(command):
     return [call("terminal", command=command)]
 
 
-class ScriptedModel:
+class ScriptedModel(LoopbackServer):
     def __init__(self):
         self._lock = threading.Lock()
         self._call_numbers = itertools.count(1)
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self._server.model = self
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
         self.endpoints_used = set()
         self.play([])
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def play(self, replies):
         """Starts a new script, and new records of what arrives."""

@@ -1,0 +1,18 @@
+"""An HTTP server on a free loopback port, which runs for the length of a `with` block."""
+
+import threading
+from http.server import ThreadingHTTPServer
+
+
+class LoopbackServer:
+    def __init__(self, handler):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
