@@ -87,14 +87,15 @@ impl Process {
     }
 }
 
-/// Whether a command line is one of Hermes's entry points, run directly or by an interpreter.
+/// Whether a command line is one of Hermes's entry points, run directly or by Python.
+///
+/// A shell script named `hermes` is not: if it starts Hermes, that is a process of its own.
 fn is_hermes(words: &[String]) -> bool {
     let mut names = words.iter().filter(|word| !word.starts_with('-'));
     let base = |word: &String| word.rsplit('/').next().unwrap_or_default().to_lowercase();
     let Some(program) = names.next() else { return false };
-    let is_interpreter =
-        base(program).starts_with("python") || matches!(&*base(program), "sh" | "bash" | "dash");
-    let entry = if is_interpreter { names.next().unwrap_or(program) } else { program };
+    let is_python = base(program).starts_with("python");
+    let entry = if is_python { names.next().unwrap_or(program) } else { program };
     matches!(
         &*base(entry),
         "hermes" | "hermes-agent" | "hermes-acp" | "run_agent.py" | "gateway.run"
@@ -118,6 +119,7 @@ mod tests {
         assert!(hermes("python -m tui_gateway.entry"));
         assert!(hermes("hermes"));
         assert!(!hermes("sudo -u hermes bash"));
+        assert!(!hermes("/bin/sh .ci/hermes"));
         assert!(!hermes("tmux new -s hermes"));
         assert!(!hermes("python -m pytest tests/hermes"));
         assert!(!hermes("/home/hermes/bin/zsh"));

@@ -1,4 +1,5 @@
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::{fs, thread};
 
 use predicates::str::contains;
@@ -183,7 +184,6 @@ fn a_code_works_from_any_profile_and_grants_in_its_own() {
 fn the_owners_commands_refuse_to_run_under_hermes() {
     let sandbox = Sandbox::new();
     let code = sandbox.ask(ASKED);
-    let hermes = sandbox.write("bin/hermes", "\"$@\"; exit $?");
     let commands: [&[&str]; 7] = [
         &["approve", &code, "--yes"],
         &["deny", &code],
@@ -196,8 +196,9 @@ fn the_owners_commands_refuse_to_run_under_hermes() {
     for arguments in commands {
         let marked =
             sandbox.command("herma").env("HERMES_SESSION_ID", "s").args(arguments).assert();
-        let mut shell = assert_cmd::Command::from_std(sandbox.program("sh"));
-        let descended = shell.arg(&hermes).arg(executable("herma")).args(arguments).assert();
+        let mut parent = sandbox.program("bash");
+        parent.arg0("hermes").args(["-c", r#""$0" "$@"; exit $?"#]).arg(executable("herma"));
+        let descended = assert_cmd::Command::from_std(parent).args(arguments).assert();
         for run in [marked, descended] {
             run.code(2).stderr(contains("under Hermes"));
         }
