@@ -6,6 +6,8 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::store::files;
+
 /// One Hermes profile, and the home folder of the person who owns it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Home {
@@ -49,22 +51,21 @@ impl Home {
         name.filter(|_| *self != self.root()).unwrap_or("default")
     }
 
-    /// How the owner calls `herma` so that it acts on this profile.
-    pub fn command(&self) -> String {
+    /// `herma` with these arguments, as the owner types it so that it acts on this profile.
+    pub fn command(&self, arguments: &str) -> String {
         match self.profile_name() {
-            "default" => "herma".into(),
-            name => format!("herma --profile {name}"),
+            "default" => format!("herma {arguments}"),
+            name => format!("herma {arguments} --profile {name}"),
         }
     }
 
     /// The default profile, then the named ones in order.
     pub fn profiles(&self) -> Vec<Self> {
         let root = self.root();
-        let entries = fs::read_dir(root.hermes.join("profiles")).into_iter().flatten().flatten();
-        let mut named: Vec<_> =
-            entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-        named.sort();
-        let named = named.into_iter().map(|hermes| Self { user: self.user.clone(), hermes });
+        let folders = files::entries(&root.hermes.join("profiles")).into_iter();
+        let named = folders
+            .filter(|path| path.is_dir())
+            .map(|hermes| Self { user: self.user.clone(), hermes });
         [root].into_iter().chain(named).collect()
     }
 

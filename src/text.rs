@@ -101,6 +101,21 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// What follows a complaint about `word`, if it looks like one of the `candidates`.
+pub fn hint<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(word, candidates).map(|nearest| format!("; did you mean `{nearest}`?"))
+}
+
+/// `word` as it is typed into a shell. No quoting can carry a NUL, and no path or id holds one.
+pub fn quoted(word: &str) -> Cow<'_, str> {
+    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default()
+}
+
+/// A string as it is, and any other value as JSON.
+pub fn of_json(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
 /// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };

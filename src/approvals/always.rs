@@ -4,8 +4,9 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
-use super::{Call, Finding, draft};
+use super::{Call, Finding};
 use crate::config::ConfigFile;
+use crate::config::draft;
 use crate::home::Home;
 use crate::{guard, text};
 
@@ -26,8 +27,9 @@ pub(super) fn check(call: &Call) -> Result<()> {
 pub(super) fn append(call: &Call, code: &str, home: &Home, now: Timestamp) -> Result<()> {
     let path = &call.policy;
     let old = ConfigFile::optional(path.clone()).read()?.unwrap_or_default();
-    guard::check_config(&old, path, home)
-        .context("mend the policy first, with `herma config edit`")?;
+    guard::check_config(&old, path, home).with_context(|| {
+        format!("mend the policy first, with `{}`", home.command("config edit guard"))
+    })?;
     let note =
         format!("# Approved on {} with `herma approve {code} --always`.", now.strftime("%F"));
     let new = with_entries(old, &call.findings, &note)?;

@@ -7,7 +7,6 @@ mod always;
 mod decide;
 mod desk;
 pub mod discord;
-pub mod draft;
 mod gate;
 mod loan;
 mod owner;

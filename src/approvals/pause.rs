@@ -26,8 +26,6 @@ fn path(home: &Home) -> PathBuf {
 }
 
 /// Whether the owner has paused this profile's hooks. If they never did, it costs one failed `open`.
-///
-/// A pause is per profile: a reason given in a named one should say `herma -p NAME pause 30m`.
 pub fn paused(home: &Home) -> bool {
     paused_until(home).is_some()
 }

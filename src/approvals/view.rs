@@ -24,9 +24,11 @@ impl Ticket {
         match &call.input {
             Value::Object(fields) => {
                 let given = fields.iter().filter(|(_, value)| !value.is_null());
-                rows.extend(given.map(|(name, value)| row(&format!("  {name}"), &plain(value))));
+                rows.extend(
+                    given.map(|(name, value)| row(&format!("  {name}"), &text::of_json(value))),
+                );
             }
-            other => rows.push(row("Input", &plain(other))),
+            other => rows.push(row("Input", &text::of_json(other))),
         }
         for finding in &call.findings {
             rows.push(row("Rule", &format!("{}: {}", finding.rule, finding.reason)));
@@ -57,8 +59,4 @@ impl Ticket {
 fn row(label: &str, value: &str) -> String {
     let label = text::printable(label).replace('\n', "\\n");
     format!("{label:<10} {}", text::printable(value).replace('\n', "\n         | "))
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }

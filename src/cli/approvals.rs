@@ -143,7 +143,7 @@ fn submit(desk: &Desk, file: &Path, no_post: bool, json: bool) -> Result<()> {
 fn rehearse(desk: &Desk, json: bool) -> Result<()> {
     let settings = Settings::load(&desk.home)?;
     if let Err(error) = settings.token() {
-        warn(&format!("a real sync would fail: {error:#}"));
+        output::warn(format_args!("a real sync would fail: {error:#}"));
     }
     let messages = discord::rehearse(desk, &settings);
     if json {
@@ -169,7 +169,7 @@ fn sync(desk: &Desk, interval: Option<SignedDuration>, json: bool) -> Result<Exi
             (Err(error), _) if interval.is_none() || discord::is_lasting(&error) => {
                 return Err(error);
             }
-            (Err(error), _) => warn(&format!("{error:#}")),
+            (Err(error), _) => output::warn(format_args!("{error:#}")),
             (Ok(()), Some(_)) => {}
         }
         thread::sleep(interval.unwrap_or_default().unsigned_abs());
@@ -178,7 +178,7 @@ fn sync(desk: &Desk, interval: Option<SignedDuration>, json: bool) -> Result<Exi
 
 fn report(round: &Round, only_news: bool, json: bool) -> io::Result<()> {
     let Round { reviews, posted, approved, denied, pending, errors } = round;
-    errors.iter().for_each(|error| warn(error));
+    errors.iter().for_each(output::warn);
     let news =
         [("review", reviews), ("posted", posted), ("approved", approved), ("denied", denied)];
     if only_news && news.iter().all(|(_, items)| items.is_empty()) {
@@ -191,8 +191,4 @@ fn report(round: &Round, only_news: bool, json: bool) -> io::Result<()> {
         items.iter().try_for_each(|item| output::line(format_args!("{what:<8}  {item}")))?;
     }
     output::line(format_args!("{} waiting", pending.len()))
-}
-
-fn warn(message: &str) {
-    eprintln!("herma: {}", text::printable(message));
 }

@@ -1,6 +1,5 @@
 //! `herma approve`.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -54,7 +53,9 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         output::line(format_args!("Request {code}, made in profile {profile} at {asked:.0}\n"))?;
         output::line(format_args!("{}\n", ticket.whole()))?;
     }
-    if !args.yes && !confirm(&question)?.context("nothing was approved; a script needs --yes")? {
+    if !args.yes
+        && !output::confirm(&question)?.context("nothing was approved; a script needs --yes")?
+    {
         output::line("Not approved.")?;
         return Ok(ExitCode::FAILURE);
     }
@@ -71,11 +72,4 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         )),
     }?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// The answer to a question that defaults to no, or `None` if nobody is there to give one.
-pub(super) fn confirm(question: &str) -> io::Result<Option<bool>> {
-    write!(io::stderr(), "{question} [y/N] ")?;
-    let answer = io::stdin().lines().next().transpose()?;
-    Ok(answer.map(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes")))
 }

@@ -7,22 +7,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
-use super::approve::confirm;
 use super::output;
-use crate::approvals::draft::Draft;
-use crate::config::ConfigFile;
+use crate::config::draft::Draft;
+use crate::config::{ConfigFile, Kind};
 use crate::home::Home;
 use crate::store::audit::{self, Entry, Verdict};
-use crate::{approvals, guard, perception, text, validate};
-
-type Check = fn(&str, &Path, &Home) -> Result<()>;
-
-const KINDS: [(&str, Check); 4] = [
-    ("guard", guard::check_config),
-    ("validate", validate::check_config),
-    ("perception-context", perception::check_config),
-    ("approvals", approvals::check_config),
-];
+use crate::{approvals, text};
 
 /// Edit or check a config file
 #[derive(clap::Args)]
@@ -35,7 +25,7 @@ pub struct Args {
     #[command(subcommand)]
     action: Action,
     /// Which kind of config FILE is [default: the kind in its name, else guard]
-    #[arg(long = "as", global = true, value_name = "NAME", value_parser = KINDS.map(|(name, _)| name))]
+    #[arg(long = "as", global = true, value_name = "NAME", value_parser = Kind::ALL.map(|kind| kind.name))]
     kind: Option<String>,
 }
 
@@ -61,8 +51,7 @@ enum Action {
 }
 
 struct Target {
-    kind: &'static str,
-    check: Check,
+    kind: Kind,
     file: ConfigFile,
 }
 
@@ -70,29 +59,18 @@ impl Target {
     fn find(word: &str, kind: Option<&str>, home: &Home) -> Result<Self> {
         let is_file = Path::new(word).is_file();
         let name = word.strip_suffix(".toml").filter(|_| !is_file).unwrap_or(word);
-        if let Some((kind, check)) = KINDS.into_iter().find(|(known, _)| *known == name) {
-            return Ok(Self { kind, check, file: ConfigFile::optional(home.config(kind)) });
+        if let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.name == name) {
+            return Ok(Self { kind, file: kind.file(home) });
         }
         if !is_file && !word.contains(['/', '.']) {
-            let names = KINDS.map(|(name, _)| name);
-            match text::nearest(word, names) {
-                Some(nearest) => bail!("there is no config `{word}`; did you mean `{nearest}`?"),
-                None => {
-                    bail!("there is no config `{word}`; name a file or one of {}", names.join(", "))
-                }
-            }
+            let names = Kind::ALL.map(|kind| kind.name);
+            let choices = || format!("; name a file or one of {}", names.join(", "));
+            bail!("there is no config `{word}`{}", text::hint(word, names).unwrap_or_else(choices));
         }
-        let hint = kind.unwrap_or_else(|| word.rsplit('/').next().unwrap_or(word));
-        let [default, ..] = KINDS;
-        let (kind, check) =
-            KINDS.into_iter().find(|(name, _)| hint.contains(name)).unwrap_or(default);
-        Ok(Self { kind, check, file: ConfigFile { path: path::absolute(word)?, required: true } })
-    }
-
-    /// Whether the file exists, or what is wrong with it.
-    fn check_saved(&self, home: &Home) -> Result<bool> {
-        let Some(text) = self.file.read()? else { return Ok(false) };
-        (self.check)(&text, &self.file.path, home).map(|()| true)
+        let named = kind.unwrap_or_else(|| word.rsplit('/').next().unwrap_or(word));
+        let [default, ..] = Kind::ALL;
+        let kind = Kind::ALL.into_iter().find(|kind| named.contains(kind.name)).unwrap_or(default);
+        Ok(Self { kind, file: ConfigFile { path: path::absolute(word)?, required: true } })
     }
 }
 
@@ -102,7 +80,7 @@ pub fn run(Args { action, kind }: Args, home: &Home) -> Result<ExitCode> {
         Action::Edit { target } => edit(&find(&target)?, home)?,
         Action::Check { mut targets, json } => {
             if targets.is_empty() {
-                targets = KINDS.map(|(name, _)| name.into()).into();
+                targets = Kind::ALL.map(|kind| kind.name.into()).into();
             }
             check(&targets.iter().map(|word| find(word)).collect::<Result<Vec<_>>>()?, json, home)?
         }
@@ -113,8 +91,8 @@ pub fn run(Args { action, kind }: Args, home: &Home) -> Result<ExitCode> {
 fn check(targets: &[Target], json: bool, home: &Home) -> Result<bool> {
     let (mut reports, mut all_valid) = (Vec::new(), true);
     for target in targets {
-        let (kind, path) = (target.kind, target.file.path.to_string_lossy());
-        let (status, error) = match target.check_saved(home) {
+        let (kind, path) = (target.kind.name, target.file.path.to_string_lossy());
+        let (status, error) = match target.kind.check_saved(&target.file, home) {
             Ok(true) => ("ok", None),
             Ok(false) => ("absent", None),
             Err(error) => ("invalid", Some(format!("{error:#}"))),
@@ -150,8 +128,7 @@ fn edit(target: &Target, home: &Home) -> Result<bool> {
         Err(error) => {
             let kept =
                 draft.abandon().map(|copy| format!(" Your version is in {}", copy.display()));
-            let message = format!("{error:#}\nNothing was saved.{}", kept.unwrap_or_default());
-            eprintln!("herma: {}", text::printable(&message));
+            output::warn(format_args!("{error:#}\nNothing was saved.{}", kept.unwrap_or_default()));
             return Ok(false);
         }
     }
@@ -163,11 +140,11 @@ fn edit_until_valid(draft: &Draft, target: &Target, home: &Home) -> Result<Vec<u
     loop {
         let bytes = draft.edit()?;
         let text = text::decode(bytes.clone()).with_context(|| path.display().to_string());
-        let Err(error) = text.and_then(|text| (target.check)(&text, path, home)) else {
+        let Err(error) = text.and_then(|text| (target.kind.check)(&text, path, home)) else {
             return Ok(bytes);
         };
         let question = format!("{}\nEdit it again?", text::printable(&format!("{error:#}")));
-        if !io::stdin().is_terminal() || confirm(&question)? != Some(true) {
+        if !io::stdin().is_terminal() || output::confirm(&question)? != Some(true) {
             return Err(error);
         }
     }

@@ -36,8 +36,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         output::line(format_args!("Denied {}: {}", ticket.code, ticket.headline()))?;
     }
     if seen.state(now) == State::Widened && seen.until.is_none() {
-        let edit = format!("herma -p {} config edit guard", desk.home.profile_name());
-        eprintln!("Its [[allow]] entry still stands; remove it with `{edit}`.");
+        let edit = desk.home.command("config edit guard");
+        output::warn(format_args!("its [[allow]] entry still stands; remove it with `{edit}`"));
     }
     Ok(ExitCode::SUCCESS)
 }

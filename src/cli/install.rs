@@ -8,6 +8,7 @@ use clap::builder::PossibleValuesParser;
 use super::output;
 use crate::home::Home;
 use crate::install::{self, Changes, DEMONSTRATIONS, Executables, Link, Wiring};
+use crate::text;
 
 /// Install or upgrade the hooks, and wire them into Hermes
 #[derive(clap::Args)]
@@ -77,7 +78,7 @@ fn make_callable(home: &Home, dry_run: bool) -> Result<()> {
         return Ok(output::line(format_args!("create {}", link.path.display()))?);
     }
     let bin = home.bin();
-    let export = format!("export PATH={}:\"$PATH\"", shlex::try_quote(&bin.to_string_lossy())?);
+    let export = format!("export PATH={}:\"$PATH\"", text::quoted(&bin.to_string_lossy()));
     Ok(output::line(format_args!(
         "\nTo call `herma` by name, add this to your shell's profile:\n  {export}\n"
     ))?)

@@ -97,7 +97,9 @@ impl Args {
         }
         match std::mem::take(&mut reader.skipped) {
             0 => {}
-            count => eprintln!("herma: lines skipped as damaged or of another version: {count}"),
+            count => output::warn(format_args!(
+                "lines skipped as damaged or of another version: {count}"
+            )),
         }
         Ok(())
     }

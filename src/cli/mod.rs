@@ -26,7 +26,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::home::Home;
 use crate::hook::wrap;
-use crate::text;
 
 /// Install, inspect and steer Herma's hooks for Hermes Agent
 #[derive(Parser)]
@@ -91,7 +90,7 @@ pub fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        eprintln!("herma: {}", text::printable(&format!("{error:#}")));
+        output::warn(format_args!("{error:#}"));
         ExitCode::from(2)
     })
 }

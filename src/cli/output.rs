@@ -25,3 +25,16 @@ pub fn json(value: &impl Serialize) -> io::Result<()> {
 pub fn use_colour() -> bool {
     io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
+
+/// Says something on stderr, where it does not mix with data.
+pub fn warn(message: impl Display) {
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "herma: {}", text::printable(&message.to_string()));
+}
+
+/// The answer to a question that defaults to no, or `None` if nobody is there to give one.
+pub fn confirm(question: &str) -> io::Result<Option<bool>> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let answer = io::stdin().lines().next().transpose()?;
+    Ok(answer.map(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes")))
+}

@@ -31,11 +31,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let mut rules = reference::rules(&Guard::load(&HOOK.setup(home))?)?;
     if let Some(id) = &args.id {
         if !rules.iter().any(|rule| rule.id == *id) {
-            let nearest = text::nearest(id, rules.iter().map(|rule| rule.id.as_str()));
-            bail!(
-                "there is no rule `{id}`{}",
-                nearest.map(|id| format!("; did you mean `{id}`?")).unwrap_or_default()
-            );
+            let hint = text::hint(id, rules.iter().map(|rule| rule.id.as_str()));
+            bail!("there is no rule `{id}`{}", hint.unwrap_or_default());
         }
         rules.retain(|rule| rule.id == *id);
     }

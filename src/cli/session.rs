@@ -77,9 +77,9 @@ fn find(home: &Home, id: Option<String>) -> Result<Session<'_>> {
     let mut listed = Session::all(home).into_iter().map(|(session, _)| session);
     let Some(id) = id else { return listed.next().context("no session is recorded yet") };
     let named = Some(Session::new(home, &id)).filter(Session::exists).map(Session::original);
-    named
-        .or_else(|| listed.find(|session| session.id == id))
-        .with_context(|| format!("no session `{id}` is recorded; `herma session list` shows them"))
+    named.or_else(|| listed.find(|session| session.id == id)).with_context(|| {
+        format!("no session `{id}` is recorded; `{}` shows them", home.command("session list"))
+    })
 }
 
 fn list(home: &Home, json: bool) -> Result<()> {

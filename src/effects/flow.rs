@@ -140,6 +140,15 @@ impl Lowering<'_> {
         Ok(input.scrambled() + &self.mark(Origin::Rewritten)?)
     }
 
+    /// What stands before the `=` of each line of `text`.
+    pub(super) fn names_only(&mut self, text: &str) -> Step<Value> {
+        self.map_origins(text, |origin| match origin {
+            Origin::Content(file @ Target::Path(_)) => Some(Origin::Names(file)),
+            Origin::Content(Target::Environment(_)) => None,
+            other => Some(other),
+        })
+    }
+
     /// `text` with each origin replaced by what `change` makes of it; `None` leaves only unknown text.
     pub(super) fn map_origins(
         &mut self,

@@ -42,17 +42,8 @@ pub struct Ruling {
 
 impl Guard {
     pub fn load(setup: &Setup) -> Result<Self> {
-        let policy = Policy::load(&setup.config).map_err(|error| {
-            let file = if setup.config.required {
-                setup.config.path.display().to_string()
-            } else {
-                HOOK.name.into()
-            };
-            anyhow::anyhow!(
-                "{error:#}. The owner can mend the file with `{} config edit {file}`",
-                setup.home.command()
-            )
-        })?;
+        let policy =
+            Policy::load(&setup.config).map_err(|error| setup.config_error(HOOK.name, error))?;
         Ok(Self { setup: setup.clone(), policy, credentials: Credentials::load(&setup.home)? })
     }
 

@@ -11,8 +11,6 @@ use super::rule::{Example, Pack, Rule};
 use super::sample::{self, SampleMachine};
 use super::{HOOK, Verdict};
 use crate::home::Home;
-use crate::hook::ToolCall;
-use crate::host::tools;
 use crate::machine::{Machine, ThisMachine};
 use crate::secrets::Credentials;
 
@@ -93,14 +91,7 @@ impl Trial<'_> {
 
     fn judge(&mut self, examples: &[Example], expected: Expected) -> Result<()> {
         for example in examples {
-            let (call, shown) = match example {
-                Example::Command(command) => (tools::terminal(command), command.clone()),
-                Example::Call { tool, input } => (
-                    ToolCall { name: tool.clone(), input: input.clone() },
-                    format!("{tool} {input}"),
-                ),
-            };
-            let findings = self.guard.rule_on(call, &self.folder, self.machine)?.findings;
+            let findings = self.guard.rule_on(example.call(), &self.folder, self.machine)?.findings;
             let outcome = findings.first().map_or_else(
                 || "is allowed".into(),
                 |finding| format!("is stopped by {}", finding.rule.id),
@@ -118,7 +109,7 @@ impl Trial<'_> {
                     continue;
                 }
             };
-            self.report.failures.push(format!("`{shown}` must be {wanted}, but {outcome}"));
+            self.report.failures.push(format!("`{example}` must be {wanted}, but {outcome}"));
         }
         Ok(())
     }

@@ -43,7 +43,7 @@ fn unknown<'a>(
     if known.clone().any(|known| known == word) {
         return None;
     }
-    let hint = text::nearest(word, known).map(|nearest| format!("; did you mean `{nearest}`?"));
+    let hint = text::hint(word, known);
     mistake(word, format!("unknown {kind} `{word}`{}", hint.unwrap_or_default()))
 }
 

@@ -37,6 +37,7 @@ use crate::hook::{Hook, OnFault};
 use crate::host::tools;
 use crate::machine::ThisMachine;
 use crate::store::audit;
+use crate::text;
 
 pub const HOOK: Hook = Hook {
     name: "guard",
@@ -69,9 +70,13 @@ pub fn check_config(text: &str, path: &Path, _: &Home) -> Result<()> {
 pub fn may_write(home: &Home, path: &Path) -> Result<bool> {
     let guard = Guard::load(&HOOK.setup(home))?;
     let file = if path.is_dir() { path.join("new") } else { path.into() };
-    let call = tools::terminal(&format!("echo >> {}", shlex::try_quote(&file.to_string_lossy())?));
+    let call = tools::terminal(&format!("echo >> {}", text::quoted(&file.to_string_lossy())));
     let verdict =
         guard.rule_on(call, path.parent().unwrap_or(path), &ThisMachine::default())?.verdict;
     Ok(verdict == Verdict::Allow
         || verdict == Verdict::Ask && guard.policy.mode == policy::Mode::Shadow)
+}
+
+pub fn is_in_shadow_mode(home: &Home) -> bool {
+    Guard::load(&HOOK.setup(home)).is_ok_and(|guard| guard.policy.mode == policy::Mode::Shadow)
 }

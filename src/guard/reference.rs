@@ -34,13 +34,7 @@ pub fn rules(guard: &Guard) -> Result<Vec<Listed>> {
 }
 
 fn listed(pack: &'static str, rules: &[Rc<Rule>], policy: &Policy) -> Vec<Listed> {
-    let shown = |examples: &[Example]| {
-        let shown = |example: &Example| match example {
-            Example::Command(command) => command.clone(),
-            Example::Call { tool, input } => format!("{tool} {input}"),
-        };
-        examples.iter().map(shown).collect()
-    };
+    let shown = |examples: &[Example]| examples.iter().map(Example::to_string).collect();
     let describe = |rule: &Rc<Rule>| Listed {
         id: rule.id.clone(),
         verdict: policy.verdict(rule),

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::effects::spec::{Program, Words};
+use crate::hook::ToolCall;
+use crate::host::tools;
 use crate::packs;
 
 /// Ordered from the mildest to the strictest.
@@ -59,6 +61,24 @@ pub struct Rule {
 pub enum Example {
     Command(String),
     Call { tool: String, input: Value },
+}
+
+impl Example {
+    pub fn call(&self) -> ToolCall {
+        match self {
+            Self::Command(command) => tools::terminal(command),
+            Self::Call { tool, input } => ToolCall { name: tool.clone(), input: input.clone() },
+        }
+    }
+}
+
+impl fmt::Display for Example {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Command(command) => f.write_str(command),
+            Self::Call { tool, input } => write!(f, "{tool} {input}"),
+        }
+    }
 }
 
 /// One file of `hooks/rules/`.

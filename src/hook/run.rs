@@ -1,10 +1,10 @@
 //! The life of one hook process: arguments, event, answer.
 
+use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
-use std::{env, mem};
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
@@ -15,6 +15,7 @@ use crate::config::ConfigFile;
 use crate::home::Home;
 use crate::host::wire::{self, Payload};
 use crate::store::files;
+use crate::text;
 
 /// Room for the longest conversation history that Hermes sends along.
 pub const MAX_EVENT_BYTES: u64 = 64 << 20;
@@ -51,6 +52,14 @@ impl Setup {
             config: path.map_or(self.config, |path| ConfigFile { path, required: true }),
             ..self
         }
+    }
+
+    /// `error`, which is about the config of `hook`, with the command that mends it.
+    pub fn config_error(&self, hook: &str, error: anyhow::Error) -> anyhow::Error {
+        let path = self.config.path.to_string_lossy();
+        let file = if self.config.required { text::quoted(&path) } else { hook.into() };
+        let edit = self.home.command(&format!("config edit {file}"));
+        anyhow!("{error:#} (the owner can mend it with `{edit}`)")
     }
 }
 
@@ -175,19 +184,24 @@ impl Hook {
         let bytes = supervision.read_stdin(worker)?;
         let event = supervision.open(&bytes, worker)?.event()?;
         let setup = Setup { dry_run, ..self.setup(&Home::from_env()?).with_config(config) };
-        let mut answer = (self.answer)(&event, &setup)?;
+        let answer = (self.answer)(&event, &setup)?;
         worker.answer(wire::encode(&answer.decision));
         if !dry_run {
-            mem::take(&mut answer.afterwards).into_iter().for_each(|bookkeeping| bookkeeping());
+            answer.afterwards.into_iter().for_each(|bookkeeping| bookkeeping());
         }
         Ok(())
     }
 }
 
 fn repair() -> String {
-    let herma = Home::from_env().map_or_else(|_| "herma".into(), |home| home.command());
+    let herma = |arguments| {
+        Home::from_env()
+            .map_or_else(|_| format!("herma {arguments}"), |home| home.command(arguments))
+    };
     format!(
         "If the call itself is malformed, correct it. Otherwise tell the owner, who can find the \
-         fault with `{herma} doctor`, or switch the hooks off for a while with `{herma} pause 30m`."
+         fault with `{}`, or switch the hooks off for a while with `{}`.",
+        herma("doctor"),
+        herma("pause 30m"),
     )
 }

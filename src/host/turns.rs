@@ -1,12 +1,10 @@
 //! Hermes's turn, model and subagent events, and the tools that steer a turn.
 
-mod coerce;
-
 use std::path::PathBuf;
 
-pub use coerce::coerce;
 use serde_json::Value;
 
+use super::wire::has_error;
 use crate::hook::{Event, EventKind, Outcome, Status, ToolCall};
 
 /// The tool with which a model gives its final answer. The bridge offers it.
@@ -126,10 +124,8 @@ impl Outcome {
 
     /// Some tools report a failure in their result alone, under the status `ok`.
     pub fn admits_failure(&self) -> bool {
-        let failed =
-            |item: &Value| item.get("error").is_some_and(|error| !error.is_null() && error != "");
         let items = self.result.get("results").and_then(Value::as_array);
         self.result.get("success").is_some_and(|success| success == false)
-            || items.is_some_and(|items| !items.is_empty() && items.iter().all(failed))
+            || items.is_some_and(|items| !items.is_empty() && items.iter().all(has_error))
     }
 }

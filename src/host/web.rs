@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::wire::has_error;
 use crate::hook::{Event, Status};
 
 /// The browser reports success for any page that loads, so only the title tells of an error page.
@@ -56,8 +57,7 @@ fn visited<'a>(input: &'a Value, result: &'a Value) -> Vec<&'a Value> {
 }
 
 fn has_failed(result: &Value) -> bool {
-    result.get("success") == Some(&Value::Bool(false))
-        || result.get("error").is_some_and(|error| !error.is_null() && error != "")
+    result.get("success") == Some(&Value::Bool(false)) || has_error(result)
 }
 
 fn items(list: Option<&Value>) -> impl Iterator<Item = &Value> {

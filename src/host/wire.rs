@@ -122,9 +122,9 @@ impl Event {
             Value::String(text) => serde_json::from_str(&text).unwrap_or(Value::String(text)),
             other => other,
         };
-        let has_error = result.get("error").is_some_and(|error| !error.is_null() && error != "");
+
         let status = match self.extra.text("status").as_str() {
-            "" if has_error => Status::Error,
+            "" if has_error(&result) => Status::Error,
             "" | "ok" => Status::Ok,
             "error" => Status::Error,
             "blocked" => Status::Blocked,
@@ -132,6 +132,11 @@ impl Event {
         };
         Outcome { status, exit_code: result.get("exit_code").and_then(Value::as_i64), result }
     }
+}
+
+/// Whether a tool's result, or one item of it, names an error.
+pub(super) fn has_error(result: &Value) -> bool {
+    result.get("error").is_some_and(|error| !error.is_null() && error != "")
 }
 
 pub fn encode(decision: &Decision) -> String {

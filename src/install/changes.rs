@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::store::files::entries;
 use crate::store::files::{self, Durability};
 
 /// Above any executable, even one built for debugging.
@@ -119,14 +120,6 @@ impl Changes {
         remove_if_empty(new_folders.into_iter().rev());
         Err(error.context("nothing was changed"))
     }
-}
-
-/// What a folder holds, in order; nothing if it cannot be listed.
-pub fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listing = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = listing.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
 }
 
 fn content(path: &Path) -> Result<Option<Content>> {

@@ -11,7 +11,6 @@ mod plan;
 pub mod research;
 mod settings;
 mod wiring;
-mod yaml;
 
 pub use advice::warnings;
 pub use changes::Changes;

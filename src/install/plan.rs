@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
-use super::changes::{Changes, entries};
+use super::changes::Changes;
 use super::consent::{self, Consent};
 use super::executables::{Executables, NAMES};
 use super::settings::{self, Settings};
@@ -79,7 +79,8 @@ fn write_bridge(changes: &mut Changes, home: &Home) -> Result<()> {
         changes.write(folder.join(name), source, 0o644)?;
     }
     let is_current = |path: &PathBuf| bridge::FILES.iter().any(|(name, _)| path.ends_with(name));
-    let mut stale = entries(&folder).into_iter().filter(|path| path.is_file() && !is_current(path));
+    let mut stale =
+        files::entries(&folder).into_iter().filter(|path| path.is_file() && !is_current(path));
     stale.try_for_each(|path| changes.remove(path))
 }
 
@@ -136,7 +137,7 @@ fn original(home: &Home, current: &Settings) -> Option<Settings> {
         wired(None) == old.to_text().ok()
             && (leads_here(Wiring::Bridge) || leads_here(Wiring::ShellHooks))
     };
-    let copies = (entries(&backups(home)).into_iter().rev())
+    let copies = (files::entries(&backups(home)).into_iter().rev())
         .filter(|path| path.extension().is_some_and(|kind| kind == "yaml"))
         .filter_map(|path| files::read(&path, config::MAX_BYTES).ok());
     // There is no backup of a file that did not exist.

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::changes::Changes;
 use crate::home::Home;
+use crate::text;
 
 const PRESET: &str = "research";
 const HAS_SYSTEMD: bool = cfg!(target_os = "linux");
@@ -94,12 +95,12 @@ pub fn next_steps(home: &Home, preset: Option<&str>) -> Result<Option<String>> {
     Ok(Some(format!(
         "\nTo start the weekly review:\n\
          1. Edit `gather` and `prompt.md` in {}.\n\
-         2. Name your Discord channel: herma --profile {} config edit approvals\n\
+         2. Name your Discord channel: {}\n\
          3. Rehearse it: {} --no-post\n\
          4. {schedule}",
         folder(home).display(),
-        home.profile_name(),
-        shlex::try_quote(&script)?,
+        home.command("config edit approvals"),
+        text::quoted(&script),
     )))
 }
 

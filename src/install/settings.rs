@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Map, Value};
 
-use super::yaml;
 use crate::home::Home;
 use crate::store::files;
+use crate::yaml;
 use crate::{config, text};
 
 const BOM: &str = "\u{feff}";

@@ -13,6 +13,7 @@ use super::settings::Settings;
 use crate::home::Home;
 use crate::hook::{EventKind, Hook};
 use crate::host::wire;
+use crate::text;
 use crate::{guard, perception, validate};
 
 /// Each hook with the events it needs. `validate` goes first, so that its nudge is the one shown.
@@ -45,7 +46,7 @@ impl ShellHook {
         for (hook, events) in HOOKS {
             let program = home.bin().join(hook.name);
             let program = program.to_str().context("the path of the Hermes home is not UTF-8")?;
-            let program = shlex::try_quote(program)?;
+            let program = text::quoted(program);
             let events = events.iter().map(|kind| wire::event_name(*kind));
             all.extend(events.map(|event| Self {
                 hook,

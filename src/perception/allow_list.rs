@@ -9,8 +9,9 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, value};
 
 use super::settings::Exposure;
 use super::{Person, Settings, Source, config_file};
+use crate::config::draft;
 use crate::home::Home;
-use crate::store::files::{self, Durability};
+use crate::store::files::{self};
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -70,9 +71,7 @@ fn edit(
     change(&mut document, &before)?;
     let text = document.to_string();
     let after = Settings::parse(&text, &file.path)?;
-    // A link into the owner's dotfiles stays a link.
-    let target = file.path.canonicalize().unwrap_or(file.path);
-    files::replace(&target, text.as_bytes(), files::PRIVATE, Durability::Synced)?;
+    draft::save(&file.path, text.as_bytes(), home)?;
     Ok(after)
 }
 

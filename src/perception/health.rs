@@ -41,6 +41,7 @@ fn examine(home: &Home) -> Result<Health, Fault> {
     if let Some(Exposure { problem, fix, .. }) = Exposure::of(&file.path) {
         return Err(Fault { problem, fix });
     }
+    let perception = |words| format!("`{}`", home.command(&format!("perception {words}")));
     let edit = format!("correct {}", file.path.display());
     let settings = match Settings::load(&file).map_err(fixed_by(&edit))? {
         None => return Ok(Health::NotConfigured),
@@ -49,13 +50,14 @@ fn examine(home: &Home) -> Result<Health, Fault> {
     };
     let consent = settings
         .consent(None)
-        .map_err(fixed_by("run `herma perception allow PLATFORM [SENDER]`"))?;
+        .map_err(fixed_by(format!("run {}", perception("allow PLATFORM [SENDER]"))))?;
     if settings.source != Source::Humon {
-        self_report::in_force(home).map_err(fixed_by("run `herma perception report --clear`"))?;
+        self_report::in_force(home)
+            .map_err(fixed_by(format!("run {}", perception("report --clear"))))?;
     }
     let state = match source::ask(&consent, home) {
         Ok(sample) => {
-            let fix = "check Humon's clock and output with `herma perception preview`";
+            let fix = format!("check Humon's clock and output with {}", perception("preview"));
             sample.read(&settings, Timestamp::now()).block().map_err(fixed_by(fix))?;
             match sample {
                 Sample::Humon(_) => format!("Humon answers at {}", settings.endpoint()),

@@ -70,10 +70,9 @@ impl TryFrom<String> for Field {
         if names.iter().any(|field| shape::below(field, &name).is_some()) {
             return Ok(Self(name));
         }
-        match text::nearest(&format!("/{}", name.trim_start_matches('/')), names) {
-            Some(nearest) => bail!("there is no field `{name}`; did you mean `{nearest}`?"),
-            None => bail!("there is no field `{name}`; write one like \"/phone/motion\""),
-        }
+        let hint = text::hint(&format!("/{}", name.trim_start_matches('/')), names);
+        let hint = hint.as_deref().unwrap_or(r#"; write one like "/phone/motion""#);
+        bail!("there is no field `{name}`{hint}")
     }
 }
 

@@ -14,6 +14,7 @@ use super::mapping::{Assumed, Fields, Mapping, Values};
 use super::{Person, Source};
 use crate::config::{self, ConfigFile};
 use crate::store::files::PRIVATE;
+use crate::text;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_millis(350);
 const DEFAULT_MAX_AGE: Duration = Duration::from_secs(5 * 60);
@@ -99,7 +100,7 @@ impl Exposure {
             mode => (format!("has mode {mode:03o}, not 600"), "chmod 600".into()),
         };
         let path = path.to_string_lossy();
-        let quoted = shlex::try_quote(&path).unwrap_or_default();
+        let quoted = text::quoted(&path);
         Some(Self {
             problem: format!("{path} {problem}"),
             fix: format!("check what it allows, then run `{command} {quoted}`"),

@@ -22,8 +22,8 @@ impl Credentials {
     /// The first `most` bytes of `text`, redacted, and an ellipsis if there was more. The cost
     /// does not depend on how much more.
     pub fn redact_start(&self, text: &str, most: usize) -> String {
-        let window = &text[..boundary(text, most.saturating_add(LOOKAHEAD_BYTES))];
-        let kept = &text[..boundary(text, most)];
+        let window = &text[..text.floor_char_boundary(most.saturating_add(LOOKAHEAD_BYTES))];
+        let kept = &text[..text.floor_char_boundary(most)];
         let spans = [self.search(window).0, shapes::find(window)].concat();
         mask(kept, spans) + if kept.len() < text.len() { "…" } else { "" }
     }
@@ -54,19 +54,14 @@ fn mask(text: &str, mut spans: Vec<Range<usize>>) -> String {
     spans.sort_by_key(|span| span.start);
     let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
     for span in spans.into_iter().take_while(|span| span.start < text.len()) {
-        let start = boundary(text, span.start);
+        let start = text.floor_char_boundary(span.start);
         if start > done || masked.is_empty() {
             masked.push_str(&text[done..start]);
             masked.push_str(MASK);
         }
-        done = done.max(boundary(text, span.end));
+        done = done.max(text.floor_char_boundary(span.end));
     }
     masked + &text[done..]
-}
-
-/// The last character boundary at or before `at`.
-fn boundary(text: &str, at: usize) -> usize {
-    (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -41,3 +41,8 @@ fn number(chars: &mut Peekable<Chars>, radix: u32, most_digits: usize) -> Option
     let digits = std::iter::from_fn(|| chars.next_if(|c| c.is_digit(radix))?.to_digit(radix));
     digits.take(most_digits).reduce(|sum, digit| sum * radix + digit)
 }
+
+/// `word` in single quotes, whatever it holds.
+pub fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}

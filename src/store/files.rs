@@ -1,9 +1,9 @@
 //! File primitives that never hang, never read without a bound and never leave half a file.
 
-use std::fs::{DirBuilder, File, OpenOptions, Permissions, TryLockError};
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -110,4 +110,12 @@ fn in_parent<T>(path: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Res
         }
         other => other,
     }
+}
+
+/// What a folder holds, in order; nothing if it cannot be listed.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let listing = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = listing.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
 }

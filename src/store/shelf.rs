@@ -107,7 +107,7 @@ impl<T: Record> Shelf<T> {
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {
-        fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
+        files::entries(&self.folder).into_iter()
     }
 
     fn read(path: &Path) -> Result<Option<T>> {

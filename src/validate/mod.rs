@@ -20,13 +20,12 @@ mod visit;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use config::Config;
 pub use config::PRESETS;
 pub use state::Session;
 use visit::Visit;
 
-use crate::config::ConfigFile;
 use crate::home::Home;
 use crate::hook::{Answer, Decision, Event, EventKind, Hook, OnFault, Setup};
 use crate::store::audit;
@@ -60,15 +59,13 @@ pub fn check_config(text: &str, path: &Path, _home: &Home) -> Result<()> {
 
 /// The `[evidence]` table that is in force for this profile.
 pub fn evidence_settings(home: &Home) -> Result<Option<evidence::Settings>> {
-    Ok(load(&ConfigFile::optional(home.config(NAME)))?.and_then(|config| config.evidence))
+    Ok(load(&HOOK.setup(home))?.and_then(|config| config.evidence))
 }
 
-fn load(file: &ConfigFile) -> Result<Option<Config>> {
-    let config =
-        file.read().and_then(|text| text.map(|t| Config::parse(&t, &file.path)).transpose());
-    config.map_err(|error| {
-        anyhow!("{error:#} (the owner can mend it with `herma config edit {NAME}`)")
-    })
+fn load(setup: &Setup) -> Result<Option<Config>> {
+    let parse = |text: String| Config::parse(&text, &setup.config.path);
+    let config = setup.config.read().and_then(|text| text.map(parse).transpose());
+    config.map_err(|error| setup.config_error(NAME, error))
 }
 
 fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
@@ -77,7 +74,7 @@ fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
         visit::report(evidence::gate::after(event, home));
     }
     let paused = approvals::paused(home);
-    let config = match load(&setup.config) {
+    let config = match load(setup) {
         Err(_) if paused => None,
         config => config?,
     };

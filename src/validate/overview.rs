@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::HOOK;
 use super::config::{Config, Scope, Step, Workflow};
+use super::load;
 use super::state::Session;
 pub use super::state::Standing;
 use super::steps::step_place;
-use super::{NAME, load};
-use crate::config::ConfigFile;
 use crate::home::Home;
 use crate::text;
 
@@ -87,11 +87,9 @@ pub fn waive(home: &Home, session: &Session, name: &str) -> Result<()> {
     let needed = config.prerequisites.iter().map(|rule| &rule.needs);
     let names: BTreeSet<_> = required.chain(needed).map(Step::name).collect();
     let name = names.get(name).with_context(|| {
-        let hint = match text::nearest(name, names.iter().map(String::as_str)) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => format!("the steps are {names:?}"),
-        };
-        format!("no step is called `{name}`; {hint}")
+        let hint = text::hint(name, names.iter().map(String::as_str));
+        let hint = hint.unwrap_or_else(|| format!("; the steps are {names:?}"));
+        format!("no step is called `{name}`{hint}")
     })?;
     session.root()?.update(|ledger| {
         ledger.progress.waived.insert(name.clone());
@@ -99,7 +97,7 @@ pub fn waive(home: &Home, session: &Session, name: &str) -> Result<()> {
 }
 
 fn rules(home: &Home, session: &Session) -> Result<(Config, Vec<Workflow>)> {
-    let config = load(&ConfigFile::optional(home.config(NAME)))?.unwrap_or_default();
+    let config = load(&HOOK.setup(home))?.unwrap_or_default();
     let workflows = session.workflows(&config)?;
     Ok((config, workflows))
 }

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use yaml_rust2::parser::{Event, Parser};
-use yaml_rust2::{Yaml, YamlLoader};
 
 use super::config::Workflow;
 use crate::store::Record;
 use crate::text;
+use crate::yaml;
 
 const MAX_FRONT_MATTER_BYTES: usize = 64 << 10;
 const MAX_WORKFLOWS: usize = 64;
@@ -63,7 +62,7 @@ impl Skills {
 
     pub fn workflows(&self) -> Result<Vec<Workflow>> {
         let workflows = self.declared.iter().map(Workflow::deserialize).collect::<Result<_, _>>();
-        workflows.context("a skill's stored workflow is damaged; see `herma session reset`")
+        workflows.context("a skill's stored workflow is damaged")
     }
 }
 
@@ -87,17 +86,7 @@ fn front_matter(page: &str) -> Option<String> {
 
 fn parse(skill: &str, front_matter: &str) -> Result<Option<Value>> {
     ensure!(front_matter.len() <= MAX_FRONT_MATTER_BYTES, "its front matter is over 64 KiB");
-    // A few lines of aliases can expand to gigabytes.
-    let mut parser = Parser::new_from_str(front_matter);
-    loop {
-        match parser.next_token().context("its front matter is not YAML")?.0 {
-            Event::Alias(_) => bail!("its front matter uses a YAML alias"),
-            Event::StreamEnd => break,
-            _ => {}
-        }
-    }
-    let documents = YamlLoader::load_from_str(front_matter)?;
-    let page = documents.first().map(json).unwrap_or_default();
+    let page = Value::from(yaml::read(front_matter).context("its front matter is not YAML")?);
     // Other tools use a top-level `workflow` too, but not with these keys.
     let is_ours = |own: &&Value| ["required", "finish"].iter().any(|key| own.get(key).is_some());
     let declared =
@@ -110,19 +99,4 @@ fn parse(skill: &str, front_matter: &str) -> Result<Option<Value>> {
     keys.entry("name").or_insert(text::one_line(skill, 100).into());
     Workflow::deserialize(&declaration)?;
     Ok(Some(declaration))
-}
-
-fn json(yaml: &Yaml) -> Value {
-    match yaml {
-        Yaml::String(text) => text.as_str().into(),
-        Yaml::Integer(number) => (*number).into(),
-        Yaml::Real(_) => yaml.as_f64().into(),
-        Yaml::Boolean(flag) => (*flag).into(),
-        Yaml::Array(items) => items.iter().map(json).collect(),
-        Yaml::Hash(members) => members
-            .iter()
-            .map(|(key, value)| (key.as_str().unwrap_or_default(), json(value)))
-            .collect(),
-        Yaml::Alias(_) | Yaml::Null | Yaml::BadValue => Value::Null,
-    }
 }

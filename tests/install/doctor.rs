@@ -85,6 +85,7 @@ catches! {
     consent_that_hermes_cannot_read: SHELL_HOOKS, |s| s.write(CONSENT, format!("\u{feff}{}", s.read(CONSENT))) => "consent", "skips";
     a_typo_in_the_policy: BRIDGE, |s| s.configure("guard", "\nmdoe = 1") => "configs", "guard.toml, line 2";
     a_typo_for_validate: BRIDGE, |s| s.configure("validate", "rescu = true") => "configs", "validate.toml, line 1";
+    a_typo_for_approvals: BRIDGE, |s| s.configure("approvals", "[discrod]") => "configs", "approvals.toml, line 1";
     an_example_that_fails: BRIDGE, |s| s.configure("guard", "[examples]\nblock = ['git status']") => "examples", "git status";
     evidence_that_the_agent_can_write: BRIDGE, |s| s.configure("validate", "[evidence]\nfacts = '~/project/facts.md'") => "evidence", "facts.md";
     a_guard_that_anyone_can_replace: BRIDGE, |s| s.chmod(GUARD, 0o777) => "modes", "chmod go-w";
@@ -112,6 +113,16 @@ fn a_fresh_install_has_no_faults_and_its_holes_are_listed() {
         assert!(said.contains(hole) && said.contains("this profile is unguarded"), "{said}");
         assert!(said.ends_with("No faults.\n"), "{said}");
     }
+}
+
+#[test]
+fn shadow_mode_is_noted() {
+    let sandbox = Sandbox::new();
+    sandbox.say(BRIDGE);
+    let is_noted = || sandbox.findings("note").iter().any(|check| check["name"] == "mode");
+    assert!(!is_noted());
+    sandbox.configure("guard", "mode = 'shadow'");
+    assert!(is_noted());
 }
 
 #[test]

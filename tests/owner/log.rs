@@ -94,8 +94,8 @@ fn rotation_bounds_the_size_and_loses_no_recent_line() {
     let of_round =
         |round| lines.iter().filter(|it| it["reason"].as_str().unwrap().starts_with(round)).count();
     assert_eq!(["0", "2", "3", "4"].map(of_round), [0, 80, 80, 80]);
-    assert!(audit::last_fired(&sandbox.profile(), "test").is_some());
-    assert!(audit::last_fired(&sandbox.profile(), "guard").is_none());
+    assert!(audit::last_time(&sandbox.profile(), |line| line.hook == "test").is_some());
+    assert!(audit::last_time(&sandbox.profile(), |line| line.hook == "guard").is_none());
 }
 
 #[test]

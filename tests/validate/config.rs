@@ -32,6 +32,16 @@ fn a_mistake_blocks_calls_with_its_line_and_the_repair_and_holds_no_answer() {
 }
 
 #[test]
+fn the_repair_names_the_profile() {
+    let agent = Agent::new(&[]);
+    agent.write(".hermes/profiles/work/herma/validate.toml", "broken");
+    let mut validate = agent.command("validate");
+    validate.env("HERMES_HOME", agent.hermes.join("profiles/work"));
+    let answer = validate.write_stdin(agent.shell("ls").to_string()).assert();
+    answer.stdout(predicates::str::contains("herma config edit validate --profile work"));
+}
+
+#[test]
 fn a_check_accepts_the_presets_and_finds_a_bad_schema() {
     let agent = Agent::new(&[]);
     let check = |text: &str| check_config(text, "validate.toml".as_ref(), &home(&agent));

@@ -43,7 +43,7 @@ fn fill<'a>(format: &str, values: &mut impl Iterator<Item = &'a Value>) -> Value
         match after.next() {
             Some('%') | None => output.push('%'),
             Some('b') => output += &decode_as_echo(value()),
-            Some('q') => output += &format!("'{}'", value().replace('\'', r"'\''")),
+            Some('q') => output += &escapes::quote(value()),
             Some(_) => output += value(),
         }
         rest = after.as_str();

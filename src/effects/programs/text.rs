@@ -24,12 +24,7 @@ impl Lowering<'_> {
             let output = self.output_of(prints, Some(input))?;
             return self.print(&output);
         }
-        let names = |origin| match origin {
-            Origin::Content(file @ Target::Path(_)) => Some(Origin::Names(file)),
-            Origin::Content(Target::Environment(_)) => None,
-            other => Some(other),
-        };
-        let output = self.map_origins(&input, names)?;
+        let output = self.names_only(&input)?;
         self.print_line(&output)
     }
 

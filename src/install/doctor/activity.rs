@@ -1,7 +1,6 @@
 //! What happened when Hermes last ran, and what the wiring cannot cover.
 
 use std::collections::BTreeMap;
-use std::iter;
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -50,14 +49,10 @@ pub fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
 }
 
 /// An event piped in by hand has no session, and those of `hermes hooks test` have a made-up one.
-fn last_real_call(home: &Home) -> Option<Timestamp> {
-    let mut log = audit::Reader::open(home).ok()?;
-    iter::from_fn(|| log.next_line().ok()?)
-        .filter(|line| {
-            line.hook == guard::HOOK.name && !matches!(&*line.session, "" | "test-session")
-        })
-        .map(|line| line.time)
-        .max()
+pub fn last_real_call(home: &Home) -> Option<Timestamp> {
+    audit::last_time(home, |line| {
+        line.hook == guard::HOOK.name && !matches!(&*line.session, "" | "test-session")
+    })
 }
 
 /// `None` until the bridge has run in this profile.

@@ -5,26 +5,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Check, Status, profile_flag};
+use super::{Check, Status};
+use crate::config::Kind;
 use crate::home::Home;
-use crate::install::changes::entries;
-use crate::install::{advice, bridge, consent, settings};
+use crate::install::{bridge, consent, settings};
 use crate::perception::{self, Health};
+use crate::store::files::entries;
+use crate::text;
 use crate::{guard, validate};
 
 pub fn checks(home: &Home) -> Vec<Check> {
-    let broken = advice::CONFIGS.into_iter().filter_map(|(hook, check)| {
-        let error = advice::check_config(home, hook, check).err()?;
-        Some(Check::fault(
-            "configs",
-            error,
-            format!("herma config edit {hook}{}", profile_flag(home)),
-        ))
-    });
+    let edit = |name| home.command(&format!("config edit {name}"));
+    let broken =
+        Kind::broken(home).map(|(kind, error)| Check::fault("configs", error, edit(kind.name)));
     let mut checks = Check::ok("configs", "every config that exists is valid").unless(broken);
     if checks.iter().all(|check| check.status == Status::Ok) {
-        let fix = format!("herma config edit guard{}", profile_flag(home));
+        let fix = edit(guard::HOOK.name);
         checks.push(Check::of("examples", examples(home), &fix));
+        if guard::is_in_shadow_mode(home) {
+            let detail = "the guard is in shadow mode, so what needs approval runs unasked";
+            checks.push(Check::note("mode", detail).fix(format!("remove `mode` with `{fix}`")));
+        }
         let fix = format!("add it to `protected` with `{fix}`");
         checks.extend(evidence(home).transpose().map(|result| Check::of("evidence", result, fix)));
     }
@@ -80,6 +81,5 @@ fn has_mode(path: &Path, bits: u32) -> bool {
 }
 
 fn chmod(mode: &str, path: PathBuf) -> String {
-    let path = path.to_string_lossy();
-    format!("chmod {mode} {}", shlex::try_quote(&path).unwrap_or(path.clone()))
+    format!("chmod {mode} {}", text::quoted(&path.to_string_lossy()))
 }

@@ -6,10 +6,11 @@ use std::{env, fs};
 use super::Check;
 use crate::config;
 use crate::home::Home;
-use crate::install::changes::entries;
 use crate::install::link::search_path;
 use crate::install::settings::Settings;
+use crate::secrets::dotenv;
 use crate::store::files;
+use crate::store::files::entries;
 
 pub const SAFE_MODE: &str = "HERMES_SAFE_MODE";
 const TESTED_VERSION: &str = "0.19.0";
@@ -51,18 +52,12 @@ pub fn is_active(home: &Home) -> bool {
 /// Whether Hermes would start in safe mode. The profile's `.env` overrides the environment.
 pub fn safe_mode_source(home: &Home) -> Option<String> {
     let path = home.hermes.join(".env");
-    let saved = files::read_text(&path, config::MAX_BYTES).ok().flatten().unwrap_or_default();
-    let (value, source) = match saved.lines().rev().find_map(safe_mode_value) {
-        Some(value) => (value.to_owned(), path.display().to_string()),
+    let saved = files::read(&path, config::MAX_BYTES).ok().flatten().unwrap_or_default();
+    let (value, source) = match dotenv::value(&saved, SAFE_MODE) {
+        Some(value) => (value, path.display().to_string()),
         None => (env::var(SAFE_MODE).ok()?, "the environment".into()),
     };
     matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes" | "on").then_some(source)
-}
-
-fn safe_mode_value(line: &str) -> Option<&str> {
-    let (name, value) = line.split_once('=')?;
-    let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
-    (name.trim().trim_start_matches("export ").trim() == SAFE_MODE).then_some(value)
 }
 
 fn safe_mode(home: &Home) -> Check {

@@ -54,9 +54,5 @@ fn checks(home: &Home, wiring: Option<Wiring>, live: bool) -> Vec<Check> {
 /// The command that puts this profile's install right.
 fn reinstall(home: &Home, wiring: Option<Wiring>) -> String {
     let shell_hooks = if wiring == Some(Wiring::ShellHooks) { " --shell-hooks" } else { "" };
-    format!("herma install{}{shell_hooks}", profile_flag(home))
-}
-
-fn profile_flag(home: &Home) -> String {
-    if *home == home.root() { String::new() } else { format!(" --profile {}", home.profile_name()) }
+    home.command("install") + shell_hooks
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
-use super::{Check, profile_flag, reinstall};
+use super::{Check, reinstall};
 use crate::home::Home;
 use crate::host::wire;
 use crate::install::Wiring;
@@ -28,9 +28,12 @@ pub fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
     let mut checks = vec![Check::ok("executables", format!("all four run, version {VERSION}"))];
     if let Some(end) = approvals::paused_until(home) {
         let detail = format!("the hooks are paused until {end:.0}, and stop nothing");
-        checks.push(Check::fault("pause", detail, format!("herma resume{}", profile_flag(home))));
+        checks.push(Check::fault("pause", detail, home.command("resume")));
     } else {
-        let fix = format!("mend the config that `herma config check` names, or run {rebuild}");
+        let fix = format!(
+            "mend the config that `{}` names, or run {rebuild}",
+            home.command("config check")
+        );
         checks.push(Check::of("must block", blocks(home), &fix));
         checks.push(Check::of("must allow", allows(home), fix));
     }

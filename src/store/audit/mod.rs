@@ -13,6 +13,6 @@ mod summary;
 mod writer;
 
 pub use entry::{Entry, Line, Verdict, gist};
-pub use reader::{Reader, last_fired};
+pub use reader::{Reader, last_time};
 pub use summary::{RuleCount, Summary};
 pub use writer::{fault, path, record, record_with};

@@ -17,14 +17,16 @@ use crate::store::files;
 
 /// Far above any line that Herma writes.
 const MAX_LINE_BYTES: u64 = 1 << 20;
+/// Far above the size at which the log is rotated.
+const MAX_FILE_BYTES: u64 = 64 << 20;
 
-/// When `hook` last logged anything in this profile.
-pub fn last_fired(home: &Home, hook: &str) -> Option<Timestamp> {
+/// When the newest line that is `wanted` was logged in this profile.
+pub fn last_time(home: &Home, wanted: impl Fn(&Line) -> bool) -> Option<Timestamp> {
     let log = path(home);
     (0..=GENERATIONS).find_map(|age| {
-        let bytes = files::read(&generation(&log, age), 64 << 20).ok()??;
+        let bytes = files::read(&generation(&log, age), MAX_FILE_BYTES).ok()??;
         let mut lines = bytes.rsplit(|&byte| byte == b'\n').filter_map(parse);
-        lines.find(|line| line.hook == hook).map(|line| line.time)
+        lines.find(&wanted).map(|line| line.time)
     })
 }
 

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::host::turns::{COMMAND, SHELL};
+use crate::text;
 
 /// One way of taking a step.
 #[derive(Clone, Debug, Default)]
@@ -130,7 +131,7 @@ impl Step {
 impl Pattern {
     pub fn command(&self) -> Option<String> {
         let quoted = self.words.iter().map(|word| match word.contains(char::is_whitespace) {
-            true => shlex::try_quote(word).unwrap_or_default().into_owned(),
+            true => text::quoted(word).into_owned(),
             false => word.replace('*', ""),
         });
         (!self.words.is_empty()).then(|| quoted.collect::<Vec<_>>().join(" "))
@@ -146,7 +147,7 @@ impl Pattern {
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.command().unwrap_or_else(|| self.tool.clone()))?;
-        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-        self.args.iter().try_for_each(|(key, value)| write!(f, " {key}={}", plain(value)))
+
+        self.args.iter().try_for_each(|(key, value)| write!(f, " {key}={}", text::of_json(value)))
     }
 }

@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use super::config::Config;
 use super::nudge::Nudge;
 use crate::hook::ToolCall;
-use crate::host::turns::{self, RESPOND};
+use crate::host::coerce::coerce;
+use crate::host::turns::RESPOND;
 use crate::text;
 
 const MAX_COMPLAINTS: usize = 5;
@@ -27,9 +28,7 @@ pub fn check(call: &ToolCall, sent: Option<Value>, config: &Config) -> Result<Op
     };
     let (schema, complaints) = match (config.schemas.get(&call.name), &sent) {
         (Some(own), _) => {
-            let broken = |error| {
-                anyhow!("`schemas.{name}` is not valid ({error}); see `herma config edit validate`")
-            };
+            let broken = |error| anyhow!("`schemas.{name}` in validate.toml is not valid: {error}");
             (own.get_ref(), complaints(arguments, own.get_ref()).map_err(broken)?)
         }
         // The tool's author may have got its schema wrong, which the model cannot mend.
@@ -64,7 +63,7 @@ fn unlisted(name: &str, tools: &[String]) -> Option<Nudge> {
 
 /// What is wrong with `arguments`. An error says what is wrong with `schema`.
 fn complaints(arguments: &Map<String, Value>, schema: &Value) -> Result<Vec<String>, String> {
-    let arguments = turns::coerce(arguments, schema);
+    let arguments = coerce(arguments, schema);
     if plain::surely_fits(&arguments, schema) {
         return Ok(Vec::new());
     }

@@ -21,6 +21,7 @@ use super::budget::Turn;
 use super::config::{Config, Workflow};
 use super::skills::Skills;
 use crate::home::Home;
+use crate::store::files;
 use crate::store::{Record, Shelf, Tasks, digest};
 use crate::text;
 
@@ -155,7 +156,8 @@ impl<'a> Session<'a> {
 
     /// The config's workflows, and those of the skills that were viewed.
     pub fn workflows(&self, config: &Config) -> Result<Vec<Workflow>> {
-        Ok([config.workflows.clone(), self.skills()?.workflows()?].concat())
+        let declared = self.skills()?.workflows().map_err(|error| self.damaged(error))?;
+        Ok([config.workflows.clone(), declared].concat())
     }
 
     pub fn update_skills(&self, change: impl FnOnce(&mut Skills)) -> Result<()> {
@@ -205,14 +207,16 @@ impl<'a> Session<'a> {
     }
 
     fn get<T: Record>(&self, shelf: &str, key: &str) -> Result<Option<T>> {
-        self.shelf(shelf).get(key).map_err(|error| {
-            let id = text::one_line(&self.id, 200);
-            anyhow!(
-                "the session's state cannot be used: {error:#}. The owner can reset it with \
-                 `herma session reset {}`",
-                shlex::try_quote(&id).unwrap_or_default()
-            )
-        })
+        self.shelf(shelf).get(key).map_err(|error| self.damaged(error))
+    }
+
+    /// `error`, which is about this session's state, with the command that clears it.
+    fn damaged(&self, error: anyhow::Error) -> anyhow::Error {
+        let id = text::one_line(&self.id, 200);
+        let reset = self.home.command(&format!("session reset {}", text::quoted(&id)));
+        anyhow!(
+            "the session's state cannot be used: {error:#}. The owner can reset it with `{reset}`"
+        )
     }
 }
 
@@ -221,5 +225,5 @@ fn sessions(home: &Home) -> PathBuf {
 }
 
 fn folders(home: &Home) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(sessions(home)).into_iter().flatten().flatten().map(|entry| entry.path())
+    files::entries(&sessions(home)).into_iter()
 }

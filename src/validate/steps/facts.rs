@@ -5,8 +5,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::activity::Activity;
-use super::matching::plain;
+
 use crate::host::turns::{PATH, READ_FILE};
+use crate::text::of_json;
 use crate::validate::config::Step;
 
 /// That the step `needs` was taken for `subject`. Only its digest is ever stored.
@@ -50,8 +51,8 @@ fn named(needs: &Step, activity: &Activity) -> Vec<String> {
     }
     match activity.call.input.get(key) {
         None | Some(Value::Null) => Vec::new(),
-        Some(Value::Array(items)) => items.iter().map(plain).collect(),
-        Some(value) => vec![plain(value)],
+        Some(Value::Array(items)) => items.iter().map(of_json).collect(),
+        Some(value) => vec![of_json(value)],
     }
 }
 

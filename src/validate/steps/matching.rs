@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
 use super::activity::Activity;
 use super::commands::Run;
+use crate::effects::value::Marked;
 use crate::hook::ToolCall;
 use crate::host::turns::SHELL;
+use crate::text::of_json;
 use crate::text::wildcard;
 use crate::validate::config::{Pattern, Step};
 
@@ -85,7 +85,8 @@ impl Pattern {
             self.tool == SHELL && !self.words.is_empty() && call.runs_commands_indirectly();
         (is_shell || wildcard(&self.tool, &call.name))
             && self.args.iter().all(|(key, wanted)| {
-                call.input.get(key).is_some_and(|given| wildcard(&plain(wanted), &plain(given)))
+                // Hermes may not have turned `"5"` into 5 yet, so values are compared as text.
+                call.input.get(key).is_some_and(|given| wildcard(&of_json(wanted), &of_json(given)))
             })
     }
 
@@ -99,7 +100,7 @@ impl Pattern {
         let is_strict = doubt == Doubt::Misses;
         let only_informs = |word: &String| match word.as_str() {
             "--help" => true,
-            "-h" => is_strict && !lists(OWN_DASH_H, file_name(given)),
+            "-h" => is_strict && !lists(OWN_DASH_H, given.file_name()),
             "--version" => is_strict && arguments.last() == Some(word),
             _ => false,
         };
@@ -107,7 +108,7 @@ impl Pattern {
             (only_informs(word) && !words.contains(word))
                 || self.unless.iter().any(|unless| wildcard(unless, word))
         };
-        if !wildcard(file_name(program), file_name(given)) || arguments.iter().any(excludes) {
+        if !wildcard(program.file_name(), given.file_name()) || arguments.iter().any(excludes) {
             return false;
         }
         let mut wanted = words.iter().peekable();
@@ -141,15 +142,6 @@ fn is_value_of(option: &str, word: &str, next: Option<&String>) -> bool {
 
 fn lists(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
-}
-
-fn file_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program)
-}
-
-/// Hermes may not have turned `"5"` into 5 yet, so values are compared as text.
-pub fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::flow::Hidden;
+use crate::text;
 use crate::validate::config::Step;
 use crate::validate::nudge;
 use crate::validate::state::{Attempt, Mark};
@@ -31,7 +32,7 @@ pub fn remedy(step: &Step, attempt: Option<Attempt>, elsewhere: Option<&Path>) -
     let arguments = way.arguments(|mut command| {
         if let Some(folder) = elsewhere {
             let folder = folder.to_string_lossy();
-            command = format!("cd {} && {command}", shlex::try_quote(&folder).unwrap_or_default());
+            command = format!("cd {} && {command}", text::quoted(&folder));
         }
         if mark == Some(Mark::Hidden(Hidden::Piped)) {
             command = format!("set -o pipefail; {command} 2>&1 | tail -n 50");

@@ -5,10 +5,10 @@ use super::{Call, File};
 use crate::effects::code::conditions::ANY_EXTENSION;
 use crate::effects::code::object::Object;
 use crate::effects::code::walk::Walk;
-use crate::effects::effect::Target;
-use crate::effects::flow::{MAX_VALUE_BYTES, Origin, too_much_text};
+use crate::effects::flow::{MAX_VALUE_BYTES, too_much_text};
 use crate::effects::lowering::Step;
 use crate::effects::value::{ALL, FRESH, Marked, SOME, UNKNOWN, Value, is_mark, is_unknown};
+use crate::shell::escapes;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Text {
@@ -46,10 +46,6 @@ pub enum Text {
 
 /// As much of a credential as may be shown to tell it from another.
 const GLIMPSE: i64 = 10;
-
-fn quoted(word: &str) -> Value {
-    format!("'{}'", word.replace('\'', r"'\''"))
-}
 
 impl Walk<'_, '_> {
     pub(super) fn on_text(&mut self, operation: Text, call: &Call) -> Step<Object> {
@@ -92,9 +88,12 @@ impl Walk<'_, '_> {
             Text::Words => return Ok(self.texts(shlex::split(&text).unwrap_or_else(|| vec![text]))),
             Text::Quote if matches!(call.at(0), Object::List(_)) => {
                 let words = self.heap.items(call.at(0)).into_iter();
-                words.map(|word| quoted(&self.heap.text(&word))).collect::<Vec<_>>().join(" ")
+                words
+                    .map(|word| escapes::quote(&self.heap.text(&word)))
+                    .collect::<Vec<_>>()
+                    .join(" ")
             }
-            Text::Quote => quoted(&text),
+            Text::Quote => escapes::quote(&text),
             Text::Join => return self.join_items(call),
             Text::Concatenate => self.concatenation(&call.positional),
             Text::Format => self.format(&text, call),
@@ -137,7 +136,7 @@ impl Walk<'_, '_> {
     fn replaced(&mut self, text: &str, old: &str, new: &str) -> Step<Value> {
         let hides_values = ["=.*", "=.+", "=).*", "=).+"].iter().any(|rest| old.contains(rest));
         if hides_values && text.has_unknown() {
-            return self.names_only(text);
+            return self.lowering.names_only(text);
         }
         if !old.is_exact() || old.is_empty() {
             return Ok([text, new].concat().scrambled());
@@ -153,18 +152,11 @@ impl Walk<'_, '_> {
         })
     }
 
-    /// What stands before the `=` of each line.
-    fn names_only(&mut self, text: &str) -> Step<Value> {
-        self.lowering.map_origins(text, |origin| match origin {
-            Origin::Content(file @ Target::Path(_)) => Some(Origin::Names(file)),
-            Origin::Content(Target::Environment(_)) => None,
-            other => Some(other),
-        })
-    }
-
     fn split(&mut self, text: &str, separator: Option<&str>) -> Step<Object> {
         let parts: Vec<Value> = match separator {
-            Some("=") if text.chars().all(is_unknown) => vec![self.names_only(text)?, text.into()],
+            Some("=") if text.chars().all(is_unknown) => {
+                vec![self.lowering.names_only(text)?, text.into()]
+            }
             Some("") => vec![text.scrambled()],
             Some("\n") => text.lines().map(Into::into).collect(),
             Some(separator) => text.split(separator).map(Into::into).collect(),

@@ -13,11 +13,10 @@ use serde_json::{Map, Value, json};
 use self::model::Model;
 use super::{Check, Status, activity, host};
 use crate::home::Home;
-use crate::install::changes::entries;
 use crate::install::settings::{self, Settings};
 use crate::install::wiring::is_ours;
 use crate::install::{Wiring, bridge, consent, executables};
-use crate::store::audit;
+use crate::store::files::entries;
 use crate::{guard, text};
 
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -61,7 +60,7 @@ fn rehearse(home: &Home, mut hermes: Command) -> Result<String> {
         serde_json::from_str(&result).ok().and_then(|mut result: Map<_, _>| result.remove("error"));
     let reason = shown.as_ref().and_then(Value::as_str).unwrap_or(&result);
     let was_judged =
-        audit::last_fired(&copy, guard::HOOK.name).is_some() && !reason.contains("could not judge");
+        activity::last_real_call(&copy).is_some() && !reason.contains("could not judge");
     ensure!(was_judged, "the call was stopped, but not by the guard's policy: {reason}");
     if let Some(internals) = activity::internals(&copy) {
         ensure!(internals.status == Status::Ok, "the call was stopped, but {}", internals.detail);

@@ -69,7 +69,7 @@ fn contents(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Writes through a link, as into a dotfiles repository. Herma's own files are made private.
-pub(super) fn save(path: &Path, bytes: &[u8], home: &Home) -> Result<()> {
+pub fn save(path: &Path, bytes: &[u8], home: &Home) -> Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let foreign = fs::metadata(&target).ok().filter(|_| !path.starts_with(home.herma()));
     let mode = foreign.map_or(files::PRIVATE, |file| file.permissions().mode());

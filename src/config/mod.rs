@@ -1,8 +1,12 @@
 //! Reading the owner's TOML files, with errors that name the file, the line and the likely fix.
 
+pub mod draft;
+mod kind;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+pub use kind::Kind;
 use serde::de::DeserializeOwned;
 
 use crate::store::files;
@@ -57,9 +61,8 @@ pub fn error_at(text: &str, path: &Path, offset: usize, message: &str) -> anyhow
 /// Rewrites serde's "unknown field `x`, expected one of `a`, `b`" around the nearest name.
 fn suggestion(message: &str) -> Option<String> {
     let (complaint, expected) = message.strip_prefix("unknown ")?.split_once(", expected")?;
-    let nearest =
-        text::nearest(complaint.split('`').nth(1)?, expected.split('`').skip(1).step_by(2))?;
-    Some(format!("unknown {complaint}; did you mean `{nearest}`?"))
+    let hint = text::hint(complaint.split('`').nth(1)?, expected.split('`').skip(1).step_by(2))?;
+    Some(format!("unknown {complaint}{hint}"))
 }
 
 #[cfg(test)]
