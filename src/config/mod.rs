@@ -48,7 +48,11 @@ pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let message = error.message().trim().replace('\n', "; ");
-        error_at(text, path, offset, &suggestion(&message).unwrap_or(message))
+        let message = suggestion(&message).unwrap_or(message);
+        match paste_damage(text, offset) {
+            Some(damage) => error_at(text, path, offset, &format!("{message}; {damage}")),
+            None => error_at(text, path, offset, &message),
+        }
     })
 }
 
@@ -63,6 +67,22 @@ fn suggestion(message: &str) -> Option<String> {
     let (complaint, expected) = message.strip_prefix("unknown ")?.split_once(", expected")?;
     let hint = text::hint(complaint.split('`').nth(1)?, expected.split('`').skip(1).step_by(2))?;
     Some(format!("unknown {complaint}{hint}"))
+}
+
+/// What copying from a page or a chat has left on the line at `offset`, and is hard to see.
+fn paste_damage(text: &str, offset: usize) -> Option<&'static str> {
+    let line = text.lines().nth(text::position(text, offset).0 - 1)?;
+    let name = |c: char| match c {
+        '“' | '”' | '‘' | '’' => {
+            Some("the line has curly quotes, where TOML needs straight ones")
+        }
+        _ if c == '\u{200b}' || c.is_whitespace() && !c.is_ascii() => {
+            Some("the line has a no-break or invisible space, where TOML needs a plain one")
+        }
+        _ => None,
+    };
+    let fence = line.starts_with("```").then_some("remove the Markdown fence");
+    fence.or_else(|| line.chars().find_map(name))
 }
 
 #[cfg(test)]
@@ -83,5 +103,17 @@ mod tests {
             error.to_string(),
             "a.toml, line 2: unknown field `enabeld`; did you mean `enabled`?"
         );
+    }
+
+    #[test]
+    fn what_pasting_leaves_behind_is_named() {
+        for (text, cause) in [
+            ("\nenabled =\u{a0}true", "no-break"),
+            ("enabled = “true”", "curly quotes"),
+            ("```toml\nenabled = true\n```", "Markdown fence"),
+        ] {
+            let error = parse::<Sample>(text, Path::new("a.toml")).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
+        }
     }
 }
