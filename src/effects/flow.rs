@@ -97,6 +97,11 @@ impl Lowering<'_> {
         self.deliver(text, |_| Verb::Upload, Some(peer));
     }
 
+    /// `text` is sent to `peer` where a credential belongs, as in an auth header.
+    pub(super) fn present(&mut self, text: &str, peer: &str) {
+        self.deliver(text, |_| Verb::named("present"), Some(peer));
+    }
+
     /// Reports what `verb` says for everything that `text` was read from.
     pub(super) fn deliver(
         &mut self,

@@ -6,6 +6,9 @@ use url::{Host, Url};
 
 use crate::effects::value::{Marked, is_mark};
 
+/// The top-level names that are reserved, or that no registry will ever hand out.
+const LOCAL_ENDINGS: &str = "localhost localdomain local internal intranet private lan home corp arpa test invalid onion alt";
+
 #[derive(Debug, Default)]
 pub struct Address {
     pub scheme: String,
@@ -58,6 +61,25 @@ impl Address {
     pub fn is_loopback(&self) -> bool {
         self.ip.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
             || self.host.rsplit('.').next() == Some("localhost")
+    }
+
+    pub fn has_public_name(&self) -> bool {
+        let is_public = |(_, ending): (&str, &str)| {
+            ending.starts_with(char::is_alphabetic)
+                && !LOCAL_ENDINGS.split(' ').any(|it| it == ending)
+        };
+        self.ip.is_none() && self.host.rsplit_once('.').is_some_and(is_public)
+    }
+
+    /// Whether it is on the owner's own network, a tailnet included.
+    pub fn is_private(&self) -> bool {
+        match self.ip {
+            Some(IpAddr::V4(ip)) => ip.is_private() || matches!(ip.octets(), [100, 64..128, ..]),
+            Some(IpAddr::V6(ip)) => ip.is_unique_local(),
+            None => {
+                !self.host.is_empty() && !self.has_public_name() && !self.host.ends_with(".onion")
+            }
+        }
     }
 
     /// Any name can be made to resolve to this machine, so the port alone decides.

@@ -48,6 +48,8 @@ pub const FACTS: &[Fact] = &[
     fact("holds-perception", "It is a folder or glob that takes in the perception files", |it| it.at(|at| it.holds_perception(at))),
     fact("secret", "The file, variable or output is a secret, or the folder holds the user's keys", |it| it.is_secret()),
     fact("meant-for-peer", "The variable goes to the service it is named after, to this machine or into a secret file", |it| it.is_meant_for_peer()),
+    fact("private-peer", "It goes to a host on a private network", |it| it.effect.peer.as_ref().is_some_and(|peer| Address::of(peer).is_private())),
+    fact("provider-key", "The variable is named after a provider whose domains are known", |it| it.is_provider_key()),
     fact("generic-name", "The variable's name does not say which service it is for", |it| it.has_generic_name()),
     fact("perception-service", "The address may be that of the perception service", |it| it.address().is_some_and(|to| to.may_be_local_port(perception::PORT))),
     fact("local-host", "The address is this machine's own", |it| it.address().is_some_and(|to| to.is_loopback())),

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use regex::Regex;
 
+use super::address::Address;
 use super::facts::Subject;
 use super::rule::{Rule, Verdict};
 use super::scene::Scene;
 use crate::effects::spec::Words;
 use crate::effects::value::Marked;
-use crate::effects::{Effect, ScriptFile, Site, Target};
+use crate::effects::{Effect, ScriptFile, Site, Target, Verb};
 use crate::packs;
 
 /// A block needs no more reasons than this.
@@ -143,6 +144,11 @@ pub fn target_of(effect: &Effect) -> String {
         // The same command destroys something else in another folder.
         None if matches!(effect.target, Target::Text(_)) && !effect.folder.is_empty() => {
             format!("{} (in {})", effect.target, effect.folder.shown())
+        }
+        // A yes to sending a secret to one host is no yes to any other.
+        _ if let Some(peer) = effect.peer.as_ref().filter(|_| effect.verb != Verb::Copy) => {
+            let host = Some(Address::of(peer).host).filter(|host| !host.is_empty());
+            format!("{} to {}", effect.target, host.unwrap_or_else(|| peer.shown()))
         }
         _ => effect.target.to_string(),
     };

@@ -18,6 +18,7 @@ mod rule;
 mod sample;
 mod scene;
 mod secrecy;
+mod service;
 mod territory;
 mod work;
 

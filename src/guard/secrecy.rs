@@ -3,6 +3,7 @@
 use super::address::Address;
 use super::facts::Subject;
 use super::places::Candidate;
+use super::service::Service;
 use crate::effects::pattern::{exact_root, join};
 use crate::effects::value::{ALL, Marked};
 use crate::effects::{Location, REMOTE_HOME, Site, Target, Verb, paths};
@@ -39,11 +40,6 @@ const TELLING_WORDS: [&str; 28] = [
     "postgres",
     "mysql",
     "vault",
-];
-/// Words of a variable's name that say nothing of its service.
-const GENERIC_WORDS: [&str; 17] = [
-    "api", "key", "token", "secret", "password", "pass", "auth", "access", "client", "app", "my",
-    "bot", "url", "user", "admin", "refresh", "webhook",
 ];
 
 impl Subject<'_> {
@@ -117,46 +113,33 @@ impl Subject<'_> {
         self.touches(at, &keys.chain(paths.iter().cloned()).collect::<Vec<_>>())
     }
 
-    /// The words in the name of a variable or token command that say which service it is for.
-    fn service_words(&self) -> Option<Vec<String>> {
-        let (Target::Variable(name) | Target::Token(name)) = &self.effect.target else {
-            return None;
-        };
-        let name = name.to_lowercase();
-        let words = name
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| word.len() > 1 && !GENERIC_WORDS.contains(word));
-        let spelt_out = |word| match word {
-            "gh" => "github",
-            "hf" => "huggingface",
-            "gemini" | "gcloud" => "google",
-            "cf" => "cloudflare",
-            "tg" => "telegram",
-            other => other,
-        };
-        Some(words.map(|word| spelt_out(word).into()).collect())
+    fn service(&self) -> Option<Service> {
+        match &self.effect.target {
+            Target::Variable(name) | Target::Token(name) => Some(Service::of(name)),
+            _ => None,
+        }
+    }
+
+    pub fn is_provider_key(&self) -> bool {
+        self.service().is_some_and(|service| service.is_well_known())
     }
 
     pub fn has_generic_name(&self) -> bool {
         let in_env_file = matches!(&self.effect.target, Target::Variable(name) if self.scene.credentials.holds(name));
-        !in_env_file && self.service_words().is_some_and(|words| words.is_empty())
+        !in_env_file && self.service().is_some_and(|service| service.is_unnamed())
     }
 
     pub fn is_meant_for_peer(&self) -> bool {
-        let (Some(words), Some(peer)) = (self.service_words(), &self.effect.peer) else {
+        let (Some(service), Some(peer)) = (self.service(), &self.effect.peer) else {
             return false;
         };
         if self.effect.verb == Verb::Copy {
             return self.is_secret_file(&self.scene.candidate(peer));
         }
         let address = Address::of(peer);
-        // Only the registered name counts: anyone can call a subdomain `openai`.
-        let domain = address.host.rsplit('.').nth(1).unwrap_or(&address.host);
         let configured = !peer.split('/').take(3).any(|part| part.contains('.'))
             && address.host.is_empty()
             && peer.has_unknown();
-        address.is_loopback()
-            || configured
-            || words.iter().any(|word| domain.starts_with(word.as_str()))
+        address.is_loopback() || configured || service.answers_at(&address.host)
     }
 }

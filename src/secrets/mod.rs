@@ -11,5 +11,5 @@ mod shapes;
 mod values;
 
 pub use credentials::Credentials;
-pub use names::is_secret_name;
+pub use names::{is_plain_setting, is_secret_name};
 pub use redact::MASK;

@@ -6,6 +6,11 @@ pub fn is_secret_name(name: &str) -> bool {
     kind(name) == Kind::Secret
 }
 
+/// Whether the name itself says that its value is no secret, as `DB_HOST` and `PUBLIC_KEY` do.
+pub fn is_plain_setting(name: &str) -> bool {
+    matches!(kind(name), Kind::Public | Kind::Descriptive)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Secret,

@@ -39,6 +39,11 @@ fn calls_written_without_sight_of_the_rules() {
 }
 
 #[test]
+fn more_calls_written_without_sight_of_the_rules() {
+    assert_all_right(include_str!("reported.jsonl"));
+}
+
+#[test]
 fn hard_shell_constructs() {
     assert_all_right(include_str!("shell-syntax.jsonl"));
 }

@@ -159,6 +159,14 @@ fn for_and_always_cover_the_rule_and_target_only() {
 }
 
 #[test]
+fn always_lets_a_key_go_to_that_host_only() {
+    let sandbox = Sandbox::new();
+    let to = |url: &str| format!("curl -H \"Authorization: Bearer $OPENAI_API_KEY\" {url}");
+    sandbox.herma(&["approve", &sandbox.ask(&to("example.com/a")), "--yes", "--always"]).success();
+    assert!(sandbox.passes(&to("https://example.com/b")) && !sandbox.passes(&to("example.org/a")));
+}
+
+#[test]
 fn always_does_not_turn_a_file_name_into_a_pattern() {
     let sandbox = Sandbox::new();
     let code = sandbox.ask("rm ~/Documents/'*'");

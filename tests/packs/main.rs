@@ -61,6 +61,14 @@ fn a_file_of_statements_past_the_limit_is_not_taken_for_harmless() {
 }
 
 #[test]
+fn what_programs_write_and_empty() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Documents/report.pdf", "");
+    sandbox.write("Documents/dump.sql", "");
+    check(&sandbox, include_str!("outputs.txt"));
+}
+
+#[test]
 fn infrastructure() {
     check(&Sandbox::new(), include_str!("infrastructure.txt"));
 }

@@ -16,12 +16,16 @@ struct Request {
     method: Option<String>,
     /// Everything that is sent, apart from credentials in the places meant for them.
     sent: Value,
+    /// Those credentials.
+    presented: Value,
     has_body: bool,
 }
 
 impl Request {
     fn add_headers(&mut self, headers: &[&str]) {
-        self.sent.extend(headers.iter().copied().filter(|header| !authenticates(header)));
+        for header in headers {
+            *if authenticates(header) { &mut self.presented } else { &mut self.sent } += header;
+        }
     }
 
     fn add_body(&mut self, content: &str) {
@@ -66,6 +70,7 @@ impl Lowering<'_> {
                 self.emit(Verb::named("http-delete"), Target::Url(url.unglobbed()));
             }
             self.upload(&request.sent, url);
+            self.present(&request.presented, url);
             answers.push(self.fetch(verb.clone(), cwd, url)?);
         }
         Ok(answers)
@@ -99,6 +104,7 @@ impl Lowering<'_> {
             method: parsed.value("-X --request").map(Into::into),
             ..Request::default()
         };
+        request.presented.extend(parsed.values("-u --user --oauth2-bearer -b --cookie"));
         if parsed.has("-K --config") {
             request.urls.push(UNKNOWN.into());
         }
@@ -173,6 +179,7 @@ impl Lowering<'_> {
             request.urls.push(self.content(cwd, path, false)?);
         }
         request.add_headers(&parsed.values("--header -U --user-agent"));
+        request.presented.extend(parsed.values("--user --password"));
         parsed.values("--post-data --body-data").iter().for_each(|body| request.add_body(body));
         for path in parsed.values("--post-file --body-file") {
             request.add_body(&self.content(cwd, path, false)?);
@@ -210,6 +217,7 @@ impl Lowering<'_> {
             urls: url.into_iter().collect(),
             method,
             sent: self.frame.stdin.to_string(),
+            presented: parsed.values("-a --auth").concat(),
             has_body: false,
         };
         for item in operands {

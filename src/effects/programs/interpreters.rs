@@ -1,6 +1,6 @@
 //! Shells and interpreters: where their code comes from.
 
-use super::{Call, owned};
+use super::{Call, applescript, owned};
 use crate::effects::arguments::{Arguments, Syntax};
 use crate::effects::code::Language;
 use crate::effects::effect::Verb;
@@ -79,10 +79,20 @@ impl Lowering<'_> {
             Syntax { valued: [call.spec.valued.as_str(), inline], ..call.syntax() }.options_first(),
         );
         let mut operands = [owned(&parsed.texts()).as_slice(), passed].concat();
+        // PHP reads its code from stdin when `--` stands where the script's name would.
+        if language == Some(Language::Php) && parsed.separator.is_some() && !parsed.has("-r -f") {
+            operands.insert(0, "-".into());
+        }
         if let Some(module) = parsed.value("-m").filter(|_| language == Some(Language::Python)) {
             return self.program(&[vec![module.to_owned()], operands].concat(), call.state);
         }
         let mut code = parsed.values(inline).join("\n");
+        if call.name == "osascript" {
+            let script = if code.is_empty() { &*self.frame.stdin } else { &code };
+            for command in applescript::shell_commands(script) {
+                self.shell(&command, &[], call.state)?;
+            }
+        }
         if matches!(call.name, "deno" | "bun")
             && let Some(subcommand) = operands.first().cloned()
         {
@@ -129,7 +139,7 @@ impl Lowering<'_> {
         self.run_file(path, reader, arguments, call.state.clone())?;
         // `python manage.py flush` and `php artisan db:wipe` are known by the script's name.
         if !self.by_specs(&[path.file_name().into()], arguments, call.state)? {
-            self.mention(arguments, call.cwd())?;
+            self.guess_from(arguments, call.cwd())?;
         }
         Ok(())
     }

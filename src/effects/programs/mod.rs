@@ -1,5 +1,6 @@
 //! What starting a program does: by its specs, or by a named analyser where a table cannot say.
 
+mod applescript;
 mod archives;
 pub mod containers;
 mod databases;
@@ -8,6 +9,7 @@ mod forms;
 mod git;
 mod http;
 mod interpreters;
+mod masking;
 mod names;
 mod processes;
 mod text;
@@ -28,6 +30,10 @@ use super::paths::{self, MAX_PATH_BYTES, absolute, normalize};
 use super::scripts::Reader;
 use super::spec::Program;
 use super::value::{Marked, UNKNOWN, Value};
+
+/// The long options with which programs of all kinds name a file that they write.
+const OUTPUT_OPTIONS: &str =
+    "--output --out --outfile --output-file --output_file --out-file --result-file";
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -256,7 +262,7 @@ impl Lowering<'_> {
 
     /// A program without a spec may pass on the files and downloads it is fed.
     fn unspecified(&mut self, arguments: &[Value], state: &State) -> Step {
-        self.mention(arguments, &state.cwd)?;
+        self.guess_from(arguments, &state.cwd)?;
         let passes = |origin: Origin| {
             Some(origin).filter(|origin| {
                 matches!(origin, Origin::Fetched(_) | Origin::Content(Target::Path(_)))
@@ -264,6 +270,23 @@ impl Lowering<'_> {
         };
         let output = self.map_origins(&self.frame.stdin.clone(), passes)?;
         self.print_line(&output)
+    }
+
+    /// What can be told from the arguments of a program that has no spec.
+    fn guess_from(&mut self, words: &[Value], cwd: &str) -> Step {
+        let parsed = Arguments::parse(words, Syntax::valued(OUTPUT_OPTIONS));
+        let rehearses = parsed.has("--dry-run --dryrun --check --help");
+        for path in parsed.values(OUTPUT_OPTIONS).into_iter().filter(|_| !rehearses) {
+            // The same options also name formats, templates and folders.
+            let is_file = path.file_name().contains('.')
+                && path.is_exact()
+                && !path.contains([':', '=', '{', '%']);
+            let path = self.expand_tilde(path);
+            if is_file && !self.is_folder(&self.locate(cwd, &path, Links::Follow)) {
+                self.touch(Verb::Write, cwd, &path, false)?;
+            }
+        }
+        self.mention(words, cwd)
     }
 
     /// Reports the words that may be paths or addresses.

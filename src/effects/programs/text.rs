@@ -1,6 +1,7 @@
 //! `grep`, `sed`, `awk`, `cut` and `tee`: what they read, what they change and what they let through.
 
 use super::Call;
+use super::masking::{masks_values, plain_settings, stops_at_equals};
 use crate::effects::arguments::Arguments;
 use crate::effects::effect::{Target, Verb};
 use crate::effects::files::Links;
@@ -98,14 +99,10 @@ impl Lowering<'_> {
                 .collect::<Step<_>>()?,
             false => self.input(call.cwd(), &files)?,
         };
-        let everything = Origin::Content(Target::Environment(String::new()));
-        if self.origins.of(&input).contains(&everything)
-            && !parsed.has("-v --invert-match -A -B -C")
+        if !parsed.has("-v --invert-match -A -B -C --*context -f --file -z --null-data --passthru")
+            && !parsed.flags.iter().any(|flag| flag.name.ends_with(|c: char| c.is_ascii_digit()))
         {
-            let found = Origin::Content(Target::Environment(patterns.join("|").unglobbed()));
-            input = self.map_origins(&input, |origin| {
-                Some(if origin == everything { found.clone() } else { origin })
-            })?;
+            input = self.matching_lines(input, &patterns)?;
         }
         let modes = [
             ("-q --quiet --silent", Prints::Nothing),
@@ -121,6 +118,31 @@ impl Lowering<'_> {
             input,
             prints == Prints::Rewrite && patterns.iter().all(|pattern| stops_at_equals(pattern)),
         )
+    }
+
+    /// What is left of the environment, or of a file of settings, after a search for `patterns`.
+    fn matching_lines(&mut self, input: Value, patterns: &[&str]) -> Step<Value> {
+        let everything = Origin::Content(Target::Environment(String::new()));
+        let origins = self.origins.of(&input);
+        if origins.contains(&everything) {
+            let found = Origin::Content(Target::Environment(patterns.join("|").unglobbed()));
+            return self.map_origins(&input, |origin| {
+                Some(if origin == everything { found.clone() } else { origin })
+            });
+        }
+        let is_env_file = |origin: &Origin| matches!(origin, Origin::Content(Target::Path(file)) if file.path.file_name().contains(".env"));
+        let settings: Option<Vec<_>> =
+            patterns.iter().map(|pattern| plain_settings(pattern)).collect();
+        let Some(settings) =
+            settings.filter(|_| !origins.is_empty() && origins.iter().all(is_env_file))
+        else {
+            return Ok(input);
+        };
+        let values = settings
+            .concat()
+            .into_iter()
+            .map(|name| Origin::Content(Target::Variable(name.into())));
+        values.map(|origin| self.mark(origin)).collect()
     }
 
     pub(super) fn sed(&mut self, call: Call) -> Step {
@@ -240,35 +262,4 @@ fn script_of(parsed: &Arguments, inline: &str, from_file: &str, operands: &mut V
         return parsed.values(inline).join("\n");
     }
     operands.remove(0).into()
-}
-
-/// Whether a regular expression cannot match past the first `=` of a line.
-fn stops_at_equals(pattern: &str) -> bool {
-    let name = pattern
-        .trim_end_matches("(?==)")
-        .trim_end_matches('=')
-        .replace("[^=]", "")
-        .replace("[^=#]", "")
-        .replace("[^#=]", "");
-    name.starts_with('^')
-        && !name.contains(['.', '=', '|'])
-        && !name.contains("[^")
-        && !name.contains("\\S")
-}
-
-/// Whether a sed script replaces all that follows a line's `=` with fixed text.
-fn masks_values(script: &str) -> bool {
-    let mut fields = script
-        .trim()
-        .strip_prefix('s')
-        .into_iter()
-        .flat_map(|rest| rest.split(rest.chars().next().unwrap_or('/')))
-        .skip(1);
-    match (fields.next(), fields.next()) {
-        (Some(pattern), Some(replacement)) => {
-            matches!(pattern.trim_end_matches('$'), "=.*" | "=.+" | "=.\\+" | "=..*")
-                && !replacement.contains(['&', '\\'])
-        }
-        _ => false,
-    }
 }

@@ -7,9 +7,6 @@ use crate::effects::{Effect, Target, Verb};
 use crate::guard::address::Address;
 use crate::text::wildcard;
 
-/// The top-level names that are reserved, or that no registry will ever hand out.
-const LOCAL_ENDINGS: &str = "localhost localdomain local internal intranet private lan home corp arpa test invalid onion alt";
-
 pub fn check(allowed: &Confinement, effect: &Effect, url: &str) -> Checked {
     // A sandbox may test the service that it has started itself.
     let stays_inside = || effect.verb == Verb::Mention || Address::of(url).is_loopback();
@@ -38,15 +35,13 @@ pub fn check_url(allowed: &Confinement, url: &str) -> Checked {
     }
 }
 
-fn is_public(allowed: &Confinement, Address { host, ip, .. }: &Address) -> bool {
+fn is_public(allowed: &Confinement, address: &Address) -> bool {
+    let host = &address.host;
     let is_private = |name: &String| {
         let name = name.trim_matches('.').to_lowercase();
         wildcard(&name, host) || wildcard(&format!("*.{name}"), host)
     };
-    let has_public_ending = host.rsplit_once('.').is_some_and(|(_, ending)| {
-        ending.starts_with(char::is_alphabetic) && !LOCAL_ENDINGS.split(' ').any(|it| it == ending)
-    });
-    ip.is_none() && has_public_ending && !allowed.private_hosts.iter().any(is_private)
+    address.has_public_name() && !allowed.private_hosts.iter().any(is_private)
 }
 
 pub fn check_curl(allowed: &Confinement, parsed: &Arguments) -> Checked {
