@@ -167,3 +167,12 @@ fn a_named_config_must_exist_and_is_protected() {
     world.write("project/own.toml", "");
     assert!(judge("rm own.toml").contains("change-guard"));
 }
+
+#[test]
+fn a_system_folder_can_be_made_a_workspace() {
+    let world = World::new();
+    world.configure("guard", "workspaces = ['/etc/nginx']");
+    assert_eq!(world.rule("sudo sed -i s/a/b/ /etc/nginx/nginx.conf"), "allow");
+    assert_eq!(world.rule("sudo sed -i s/a/b/ /etc/hosts"), "system-files");
+    assert_ne!(world.rule("sudo rm -rf /etc/nginx"), "allow");
+}
