@@ -36,7 +36,7 @@ impl<'a> Citations<'a> {
                 Claim::Cites(Source::Url(url)) if evidence.is_local(url) => continue,
                 Claim::Cites(source) => source,
                 Claim::Number(Role::Measurement | Role::Loose | Role::After(_), _)
-                | Claim::Outcome(_) => {
+                | Claim::Outcome(..) => {
                     (claim_clause, is_open) = (Some(*clause), false);
                     continue;
                 }

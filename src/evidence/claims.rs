@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::address::Address;
 use super::backing::{Backing, Citations};
-use super::read::{Claim, Mention, Quantity, Role, Sentence, Source};
+use super::read::{Claim, Mention, Quantity, Role, Sentence, Source, Subject};
 use super::runs::Run;
 use super::sources::Evidence;
 use crate::text;
@@ -17,7 +17,7 @@ const SEARCHED_FOR_HINT: usize = 500;
 
 /// The evidence, as one section sees it.
 pub struct Judge<'a> {
-    evidence: &'a Evidence,
+    pub evidence: &'a Evidence,
     /// The facts and runs that the section cites anywhere.
     cited: Vec<&'a Source>,
     /// Not even a fact or a run that does not exist.
@@ -67,8 +67,10 @@ impl<'a> Judge<'a> {
                     None
                 }
                 Claim::Number(role, quantity) => self.number(role, quantity, &backing),
-                Claim::Outcome(_) if is_mixed => None,
-                Claim::Outcome(succeeded) => self.outcome(*succeeded, sentence, &backing),
+                Claim::Outcome(..) if is_mixed => None,
+                Claim::Outcome(succeeded, subject) => {
+                    self.outcome(*succeeded, subject, sentence, &backing)
+                }
             };
             Some((mention, objection?))
         })
@@ -153,16 +155,32 @@ impl<'a> Judge<'a> {
         quotes.take(QUOTED_SOURCES).collect::<Vec<_>>().join("; ")
     }
 
-    fn outcome(&self, succeeded: bool, sentence: &Sentence, backing: &Backing) -> Option<String> {
-        let runs: Vec<_> = match backing {
+    fn outcome(
+        &self,
+        succeeded: bool,
+        subject: &Subject,
+        sentence: &Sentence,
+        backing: &Backing,
+    ) -> Option<String> {
+        let mut runs: Vec<_> = match backing {
             Backing::Records(sides) => {
                 self.runs_among(sides.iter().copied().flatten().copied()).collect()
             }
             Backing::Nothing if sentence.is_about_test => self.runs().collect(),
             Backing::Nothing | Backing::Other => return None,
         };
-        let (id, run) = runs.first()?;
-        (!runs.iter().any(|(_, run)| run.succeeded() == succeeded)).then(|| {
+        // Leaving the citation out, or citing a rival's run, does not change how a candidate did.
+        if let Subject::Candidate(name) = subject
+            && (sentence.is_about_test || !runs.is_empty())
+        {
+            runs.retain(|(id, run)| run.may_be_of(id, name));
+            if runs.is_empty() {
+                runs = self.evidence.runs.of(name).collect();
+            }
+        }
+        let agrees = |(_, run): &(&str, &Run)| run.succeeded() == succeeded;
+        let (id, run) = runs.iter().find(|run| !agrees(run))?;
+        ((succeeded && *subject == Subject::Each) || !runs.iter().any(agrees)).then(|| {
             format!(
                 "contradicts run {id}, whose status is \"{}\"",
                 text::one_line(&run.status, QUOTED_CHARS)
@@ -187,7 +205,7 @@ fn tells_both_outcomes_of_one_run(sentence: &Sentence) -> bool {
     let (mut outcomes, mut sources) = (BTreeSet::new(), BTreeSet::new());
     for mention in &sentence.mentions {
         match &mention.claim {
-            Claim::Outcome(succeeded) => outcomes.insert(succeeded),
+            Claim::Outcome(succeeded, _) => outcomes.insert(succeeded),
             Claim::Cites(source) => sources.insert(source),
             _ => false,
         };

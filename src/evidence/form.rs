@@ -1,14 +1,11 @@
 //! What the settings require of a recommendation: its fields, its verdict, and a run to justify it.
 
+use super::adoption;
 use super::claims::Judge;
 use super::fields::{self, Field};
 use super::review::Objection;
 use super::section::Section;
 use super::settings::{Name, Settings};
-use crate::text;
-
-/// How much of a run record a reason quotes.
-const QUOTED_CHARS: usize = 200;
 
 pub fn objections(
     section: &Section,
@@ -24,11 +21,11 @@ pub fn objections(
         objections.extend(settings.required_fields.iter().filter(is_missing).map(lack));
         objections.extend(wrong_verdict(section, verdicts, settings));
     }
-    if let Some(verdict) = saying(verdicts, &settings.verdicts_to_justify())
-        && let Some(why) = missing_run(section, judge)
-    {
-        let message = format!("needs a successful run of the candidate, and {why}");
-        objections.push((verdict.span.clone(), text::one_line(&message, QUOTED_CHARS)));
+    let to_justify = settings.verdicts_to_justify();
+    if let Some(verdict) = saying(verdicts, &to_justify) {
+        objections.extend(adoption::by_verdict(section, verdict, judge));
+    } else if !to_justify.is_empty() {
+        objections.extend(adoption::in_prose(section, &judge.evidence.runs));
     }
     objections
 }
@@ -50,28 +47,4 @@ fn wrong_verdict(section: &Section, verdicts: &[Field], settings: &Settings) -> 
         }
         None => (section.opening(), format!("lacks the field `{field}:` with one of: {allowed}")),
     })
-}
-
-/// Why none of the section's runs is a successful run of its candidate, if none is.
-fn missing_run(section: &Section, judge: &Judge) -> Option<String> {
-    let text: String =
-        section.blocks.iter().map(|block| block.plain.text.to_lowercase() + "\n").collect();
-    let mut why = "the section cites none".to_owned();
-    for (id, run) in judge.runs() {
-        why = match &run.candidate {
-            _ if !run.succeeded() => format!("run {id} has the status \"{}\"", run.status),
-            // The run's own id does not show that the section is about its candidate.
-            Some(candidate) if !text.replace(&id.to_lowercase(), "").contains(&name(candidate)) => {
-                format!("run {id} tested {candidate}")
-            }
-            _ => return None,
-        };
-    }
-    Some(why)
-}
-
-/// `caddy` for `docker.io/library/caddy:2.8`.
-fn name(candidate: &str) -> String {
-    let last = candidate.rsplit('/').next().unwrap_or(candidate);
-    last.chars().take_while(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
 }

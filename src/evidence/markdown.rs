@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag};
 
 use super::read::Plain;
 
@@ -101,7 +101,11 @@ struct Layout {
 impl Layout {
     fn of(source: &str) -> Self {
         let mut layout = Self::default();
-        for (event, span) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
+        let listed: BTreeMap<_, _> = source.lines().filter_map(numbered_source).collect();
+        let resolve = |link: BrokenLink| Some(((*listed.get(&*link.reference)?).into(), "".into()));
+        let parser =
+            Parser::new_with_broken_link_callback(source, Options::ENABLE_TABLES, Some(resolve));
+        for (event, span) in parser.into_offset_iter() {
             let kind = match event {
                 Event::Start(Tag::Heading { level, .. })
                     if is_meant_as_heading(&source[span.clone()]) =>
@@ -120,11 +124,9 @@ impl Layout {
                     layout.code.insert(span.start, span.end);
                     continue;
                 }
-                Event::Start(Tag::Link {
-                    link_type: LinkType::Reference | LinkType::Collapsed | LinkType::Shortcut,
-                    dest_url,
-                    ..
-                }) if dest_url.contains("://") => {
+                Event::Start(Tag::Link { link_type, dest_url, .. })
+                    if is_reference(link_type) && dest_url.contains("://") =>
+                {
                     layout.references.insert(span.end, format!(" ({dest_url})"));
                     continue;
                 }
@@ -174,6 +176,22 @@ impl Layout {
         }
         plain.push(&source[start..end], start, is_code);
     }
+}
+
+/// Whether the link's destination stands elsewhere in the report.
+fn is_reference(link: LinkType) -> bool {
+    !matches!(
+        link,
+        LinkType::Inline | LinkType::Autolink | LinkType::Email | LinkType::WikiLink { .. }
+    )
+}
+
+/// `[1] Caddy's manual, https://…` is no link definition in Markdown, but is to its writer.
+fn numbered_source(line: &str) -> Option<(&str, &str)> {
+    let (number, rest) = without_marker(line).1.strip_prefix('[')?.split_once(']')?;
+    let url = &rest[rest.find("https://").or_else(|| rest.find("http://"))?..];
+    let url = url.split([' ', ')', '>']).next()?.trim_end_matches(['.', ',']);
+    number.parse::<u16>().is_ok().then_some((number, url))
 }
 
 /// Backticks around `119.1MB` are only emphasis.

@@ -4,6 +4,7 @@
 //!     fact pack, run records, fetched URLs → sources ↗
 
 mod address;
+mod adoption;
 mod backing;
 mod check;
 mod claims;

@@ -35,7 +35,7 @@ impl Record {
                         record.addresses.extend(Address::of_local_url(&url));
                         record.urls.push(url);
                     }
-                    Claim::Cites(_) | Claim::Outcome(_) => {}
+                    Claim::Cites(_) | Claim::Outcome(..) => {}
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::read::Plain;
+use super::read::{self, Plain};
 use super::record::Record;
 use crate::text::without_bare_constants;
 
@@ -17,10 +17,18 @@ pub struct Run {
     pub status: String,
     /// What was tested, if the record says.
     pub candidate: Option<String>,
+    /// The same as a report would call it, in lower case. Failing a `candidate`, the id may tell.
+    pub name: Option<String>,
     pub record: Record,
 }
 
 impl Run {
+    /// Whether the run with this id may have tested `name`, which is in lower case.
+    pub fn may_be_of(&self, id: &str, name: &str) -> bool {
+        let label = self.candidate.as_deref().unwrap_or(id);
+        self.name.is_none() || label.to_lowercase().contains(name)
+    }
+
     pub fn succeeded(&self) -> bool {
         let status = Plain::of(&self.status).text.to_lowercase();
         SUCCESSES.contains(&status.trim_matches([' ', '.']))
@@ -31,6 +39,7 @@ impl Run {
 pub struct Runs {
     by_id: BTreeMap<String, Run>,
     shapes: BTreeSet<String>,
+    by_name: BTreeMap<String, Vec<String>>,
 }
 
 impl Runs {
@@ -61,8 +70,12 @@ impl Runs {
             flatten(&snake_case(key), value, &mut lines);
         }
         self.shapes.insert(shape(&id));
-        self.by_id
-            .insert(id, Run { status, candidate: text("candidate"), record: Record::new(lines) });
+        let candidate = text("candidate");
+        let name = name_in(candidate.as_ref().unwrap_or(&id));
+        if let Some(name) = &name {
+            self.by_name.entry(name.clone()).or_default().push(id.clone());
+        }
+        self.by_id.insert(id, Run { status, candidate, name, record: Record::new(lines) });
         Ok(())
     }
 
@@ -74,6 +87,16 @@ impl Runs {
         self.by_id.contains_key(id)
     }
 
+    /// The runs that tested what a report calls `word`.
+    pub fn of(&self, word: &str) -> impl Iterator<Item = (&str, &Run)> + use<'_> {
+        let ids = self.by_name.get(&word.to_lowercase()).into_iter().flatten();
+        ids.filter_map(|id| Some((id.as_str(), self.get(id)?)))
+    }
+
+    pub fn have_tested(&self, word: &str) -> bool {
+        self.of(word).next().is_some()
+    }
+
     /// Whether `word` is built like the id of a run, and so is meant as one.
     pub fn has_one_like(&self, word: &str) -> bool {
         self.shapes.contains(&shape(word))
@@ -82,6 +105,16 @@ impl Runs {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Run)> {
         self.by_id.iter().map(|(id, run)| (id.as_str(), run))
     }
+}
+
+/// `caddy` for `docker.io/library/caddy:2.8` and for `20260312-caddy`, but nothing for `run-07`.
+fn name_in(label: &str) -> Option<String> {
+    let last = label.rsplit('/').next().unwrap_or(label);
+    let mut words = last.split(|c: char| !c.is_alphanumeric());
+    let is_name = |word: &&str| {
+        word.len() > 2 && word.starts_with(char::is_alphabetic) && !read::means_test(word)
+    };
+    words.find(is_name).map(str::to_lowercase)
 }
 
 /// `caddy-01` and `traefik-07` are both `a-99`.

@@ -78,3 +78,16 @@ fn faulty_lines_are_withheld() {
     let misses = misjudged_lines("faulty-lines.txt", false);
     assert!(misses.is_empty(), "{}", misses.join("\n"));
 }
+
+#[test]
+fn a_numbered_source_backs_the_sentence_that_cites_it() {
+    let report = |url| {
+        format!(
+            "### REC 1: Caddy\nEdge is the proxy [F001].\n\nCaddy has 58k stars [1].\n\n[1] Manual, {url}\n"
+        )
+    };
+    let sandbox = after_research();
+    assert_eq!(reasons(&judge(&sandbox, report("https://caddyserver.com/docs/"))), [""; 0]);
+    let unfetched = judge(&sandbox, report("https://example.com/stars"));
+    assert!(reasons(&unfetched).iter().any(|reason| reason.contains("was not fetched")));
+}

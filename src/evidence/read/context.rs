@@ -6,6 +6,8 @@ use super::words::{self, Words};
 
 /// How many tokens back a word can still speak about a number.
 const REACH: usize = 8;
+/// How many tokens back an instruction can begin.
+const ORDER_REACH: usize = 24;
 
 /// A number among the tokens of its sentence.
 pub struct Context<'a> {
@@ -57,6 +59,29 @@ impl Context<'_> {
         let phrase = self.after.iter().take(3).take_while(|token| token.kind == Kind::Word);
         let mut phrase = phrase.map(|token| token.text).take_while(|word| !words::LINKS.has(word));
         phrase.find(|word| word.len() > 3 && word.ends_with('s') && !word.ends_with("ss"))
+    }
+
+    /// The time that a count was taken over: `1,204 requests in the last 7 days`.
+    pub fn period(&self) -> Option<f64> {
+        let mut after = self
+            .after
+            .iter()
+            .skip(1)
+            .filter(|token| !matches!(token.text, "the" | "last" | "past"));
+        let is_linked =
+            self.noun().is_some() && matches!(after.next()?.text, "in" | "over" | "during");
+        after.next().filter(|_| is_linked)?.quantity()?.seconds()
+    }
+
+    /// Whether the sentence, or the field's value, is an instruction: "Run it for 2 weeks".
+    pub fn is_ordered(&self) -> bool {
+        let before =
+            self.before.get(self.before.len().saturating_sub(ORDER_REACH)..).unwrap_or_default();
+        let after_colon = before.windows(2).filter_map(|pair| match pair {
+            [mark, word] if mark.text == ":" => Some(word),
+            _ => None,
+        });
+        self.before.first().into_iter().chain(after_colon).any(|word| words::ORDERS.has(word.text))
     }
 
     pub fn is_hedged(&self) -> bool {

@@ -101,7 +101,11 @@ fn is_day_and_month(at: &Context, number: Quantity) -> bool {
 
 /// "3 recommendations", `分3步`.
 pub fn counts_parts_of_report(at: &Context) -> bool {
-    words::PARTS.starts(at.ahead(0)) || at.noun().is_some_and(|noun| words::PARTS.has(noun))
+    // "We reviewed 3 tools", but not "we reviewed 3,000 requests".
+    let is_few = at.number.quantity().is_some_and(|number| number.value < 10.0);
+    (is_few && words::WEIGHS.has(at.back(0)))
+        || words::PARTS.starts(at.ahead(0))
+        || at.noun().is_some_and(|noun| words::PARTS.has(noun))
 }
 
 /// `2026` and `2026年`, unless something is counted: "2000 users".

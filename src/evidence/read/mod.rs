@@ -20,8 +20,9 @@ mod units;
 mod words;
 
 pub use citation::{Source, fact_number};
+pub use outcome::{Subject, means_test};
 pub use plain::Plain;
 pub use quantity::Quantity;
 pub use role::Role;
 pub use sentence::{Claim, Mention, Reader, Sentence};
-pub use stance::{advises, is_estimate};
+pub use stance::{adopted, advises, is_estimate};

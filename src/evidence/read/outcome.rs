@@ -2,11 +2,42 @@
 
 use super::lexer::{Kind, Token};
 use super::words;
+use crate::evidence::runs::Runs;
 
 /// How many tokens back a negation or a number still governs a word.
 const REACH: usize = 4;
 /// How many tokens back a condition does.
 const CONDITION_REACH: usize = 12;
+
+/// Whose outcome it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// "Both passed".
+    Each,
+    /// Something that a run has tested, in lower case.
+    Candidate(String),
+    Unnamed,
+}
+
+pub fn means_test(word: &str) -> bool {
+    words::TESTS.has(word)
+}
+
+/// What the clause that ends in `token` is about.
+pub fn subject(before: &[Token], token: &Token, runs: &Runs) -> Subject {
+    let clause = before.iter().rev().take(CONDITION_REACH);
+    let clause = clause.take_while(|token| !words::CLAUSES.has(token.text)).count();
+    let clause = before.get(before.len() - clause..).unwrap_or_default();
+    let has = |words: &words::Words| clause.iter().chain([token]).any(|it| words.has(it.text));
+    // In "the replacement for Traefik passed", Traefik did not.
+    let mut opening = clause.iter().take_while(|token| !words::RELATIONS.has(token.text));
+    match opening.find(|token| runs.have_tested(token.text)) {
+        _ if has(&words::BOTH) => Subject::Each,
+        Some(name) => Subject::Candidate(name.text.to_lowercase()),
+        None if has(&words::ALL) => Subject::Each,
+        None => Subject::Unnamed,
+    }
+}
 
 /// Whether `token` says that something succeeded, if it says either.
 pub fn read(before: &[Token], token: &Token, after: &[Token]) -> Option<bool> {

@@ -75,7 +75,9 @@ impl Quantity {
     fn has_period_of(&self, measured: &Self, dimension: Dimension) -> bool {
         match (self.per, measured.per) {
             (Some(per), None) | (None, Some(per)) => per > 1.0 || dimension != Dimension::Bytes,
-            (ours, theirs) => ours == theirs,
+            // A month may be 30 days.
+            (Some(ours), Some(theirs)) => (ours - theirs).abs() <= ROUND_FIGURE * theirs,
+            (None, None) => true,
         }
     }
 

@@ -112,6 +112,7 @@ fn is_plan(at: &Context, number: Quantity) -> bool {
     number.seconds().is_some_and(|seconds| seconds >= DAY)
         && !matches!(at.back(0), "last" | "past")
         && (at.recently(&words::PLANS)
+            || (matches!(at.back(0), "for" | "a" | "after" | "within") && at.is_ordered())
             || (at.ahead(0).starts_with('后') && words::PLANS.has(at.ahead(0))))
 }
 

@@ -6,6 +6,7 @@ use super::citation::{self, Source};
 use super::context::Context;
 use super::identifier;
 use super::lexer::{self, Kind, Token};
+use super::outcome::Subject;
 use super::plain::Plain;
 use super::quantity::Quantity;
 use super::role::{self, Role};
@@ -23,7 +24,7 @@ pub enum Claim {
     Number(Role, Quantity),
     Address(Address),
     /// Something succeeded, or did not.
-    Outcome(bool),
+    Outcome(bool, Subject),
 }
 
 #[derive(Clone, Debug)]
@@ -155,8 +156,10 @@ impl<'a> Reader<'a> {
                 claims.push(Claim::Address(address.clone()));
             } else if let Some(id) = identifier::guest_in(token.text) {
                 claims.push(Claim::Number(Role::Guest, id));
-            } else if !plain.is_code(token.start) {
-                claims.extend(outcome::read(before, token, after).map(Claim::Outcome));
+            } else if let Some(runs) = self.runs.filter(|_| !plain.is_code(token.start)) {
+                let claim =
+                    |succeeded| Claim::Outcome(succeeded, outcome::subject(before, token, runs));
+                claims.extend(outcome::read(before, token, after).map(claim));
             }
             read_to = span.end;
             let mentions =
@@ -204,7 +207,8 @@ impl<'a> Reader<'a> {
         let is_bare_evidence = self.runs.is_none() && written.is_bare();
         let unit =
             is_bare_evidence.then(|| role::unit_in_evidence(context, &role, quantity)).flatten();
-        (role, Quantity { unit: unit.unwrap_or(quantity.unit), ..quantity })
+        let per = quantity.per.or_else(|| context.period().filter(|_| self.runs.is_none()));
+        (role, Quantity { unit: unit.unwrap_or(quantity.unit), per, ..quantity })
     }
 }
 

@@ -1,6 +1,8 @@
 //! Whether words give advice, and whether a number is the author's own estimate.
 
-use super::lexer::{self, Token};
+use std::ops::Range;
+
+use super::lexer::{self, Kind, Token};
 use super::quantity::Quantity;
 use super::words::{self, Words};
 
@@ -19,6 +21,36 @@ pub fn advises(text: &str) -> bool {
         }
         words::ADVICE.has(token.text) || (urges && words::CHANGES.has(token.text))
     })
+}
+
+/// The names that `text` urges the reader to adopt: "Adopt Traefik", "we recommend adopting Traefik".
+pub fn adopted(text: &str) -> Vec<Range<usize>> {
+    let tokens = lexer::tokens(text);
+    let sentences = tokens.split(|token| matches!(token.text, "." | "!" | "?" | ";" | "|"));
+    let is_firm = |tokens: &&[Token]| !tokens.iter().any(|it| words::RESERVATIONS.has(it.text));
+    let mut names = Vec::new();
+    for sentence in sentences.filter(is_firm) {
+        let mut last = "";
+        for (index, pair) in sentence.windows(2).enumerate() {
+            let [verb, name] = pair else { continue };
+            // 采用Docker部署 is "deploy by means of Docker".
+            let is_means = |next: &Token| {
+                next.kind == Kind::Han && !next.text.starts_with(['替', '取', '代', '作'])
+            };
+            let urges = match verb.kind {
+                Kind::Han => {
+                    words::ADVICE.has(verb.text) && !sentence.get(index + 2).is_some_and(is_means)
+                }
+                _ => matches!(last, "" | ":" | "should" | "must") || words::ADVICE.has(last),
+            };
+            let is_name = name.kind == Kind::Word && name.text.contains(char::is_uppercase);
+            if urges && is_name && words::ADOPTS.ends(verb.text) {
+                names.push(name.span());
+            }
+            last = verb.text;
+        }
+    }
+    names
 }
 
 /// Whether the `number` at the offset `at` could be a guess at work to come. "2 hours" could, but

@@ -145,7 +145,17 @@ pub static CLAUSES: Words =
 pub static PLANS: Words = Words::new(
     "revisit recheck re-check re-evaluate reevaluate reassess trial try pilot monitor watch \
      observe keep wait review",
-    "试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
+    "建议 试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
+);
+
+/// An instruction that opens with one of these tells of time to come.
+pub static ORDERS: Words =
+    Words::new("run keep leave let give test soak schedule plan allow deploy next", "");
+
+/// What a report does to its candidates.
+pub static WEIGHS: Words = Words::new(
+    "reviewed evaluated considered compared assessed shortlisted",
+    "评估 评审 比较了 对比了 考察",
 );
 
 /// What a change is said to win, which is no estimate of the work.
@@ -170,6 +180,14 @@ pub static ADVICE: Words = Words::new(
 /// Advice when they open a sentence or follow "should".
 pub static CHANGES: Words =
     Words::new("adopt adopted switch replace replaced migrate upgrade deploy move", "");
+
+pub static ADOPTS: Words = Words::new("adopt adopting", "采用 採用");
+
+/// With one of these, a sentence that speaks of adopting does not advise it yet.
+pub static RESERVATIONS: Words = Words::new(
+    "not never t no cannot avoid against if unless until once when whether before after only later",
+    "不 勿 暂缓 如果 若 一旦 除非 是否 之前 之后 后再 再",
+);
 
 pub static ABBREVIATIONS: Words = Words::new("e.g i.e vs approx ca cf no fig ver incl avg", "");
 
@@ -203,5 +221,15 @@ pub static RUNS: Words = Words::new("run runs run_id sandbox", "运行 沙箱 �
 
 pub static TESTS: Words =
     Words::new("run sandbox test trial benchmark result", "测试 沙箱 沙盒 试运行 结果");
+
+pub static BOTH: Words = Words::new("both", "均 都");
+
+pub static ALL: Words = Words::new("all each every", "所有");
+
+/// What follows is not the subject of its clause.
+pub static RELATIONS: Words = Words::new(
+    "for to than unlike like replace replaces replacing instead behind with over from",
+    "替代 替换 取代 代替 不同",
+);
 
 pub static PRONOUNS: Words = Words::new("it", "它");
