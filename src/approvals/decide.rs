@@ -70,9 +70,15 @@ impl Desk {
             }
             (Subject::Call(call), Ruling::Deny) => {
                 self.narrow(call, code);
+                self.deny(call, code, now + COOLDOWN)?;
                 (State::Denied, Some(now + COOLDOWN))
             }
         };
+        if let Subject::Call(call) = &ticket.subject
+            && ruling != Ruling::Deny
+        {
+            self.lift_denial(call);
+        }
         ticket.enter(state, until);
         ticket.decided_by = Some(by.into());
         self.save(&ticket)?;
@@ -161,6 +167,18 @@ mod tests {
         assert_eq!(office.ask(60, "a", &["x"]), asked);
         let late = office.answer(25 * 60, &asked, Ruling::Once).unwrap_err();
         assert!(late.to_string().contains("lapsed"));
+    }
+
+    #[test]
+    fn a_denial_covers_the_same_targets_in_other_words_until_the_owner_relents() {
+        let office = Office::new();
+        let asked = office.ask(0, "a", &["x", "y"]);
+        office.answer(0, &asked, Ruling::Deny).unwrap();
+        assert!(matches!(office.ask(1, "b", &["y", "x"]), Standing::Denied { .. }));
+        assert!(matches!(office.ask(1, "c", &["x"]), Standing::Pending { .. }));
+        office.answer(2, &asked, Ruling::Once).unwrap();
+        assert!(matches!(office.ask(3, "b", &["y", "x"]), Standing::Pending { .. }));
+        assert!(office.runs(3, "a", &["x", "y"]));
     }
 
     #[test]

@@ -95,7 +95,9 @@ impl Desk {
         let _lock = self.lock()?;
         let known = intact(&self.calls(), &key);
         let state = known.as_ref().map(|ticket| ticket.state(now));
-        if state != Some(State::Denied)
+        let denial = self.denial_of(request.findings, now);
+        if denial.is_none()
+            && state != Some(State::Denied)
             && let Some(code) = self.widened_for(request.findings, now)
         {
             return Ok(Standing::Granted { code });
@@ -110,6 +112,7 @@ impl Desk {
             (Some(State::Denied), Some(Ticket { code, until: Some(until), .. })) => {
                 Standing::Denied { code, until }
             }
+            _ if let Some(denial) = denial => denial,
             (Some(State::Pending), Some(ticket)) => Standing::Pending { code: ticket.code },
             (_, earlier) => {
                 let mut ticket = Ticket::new(key, Subject::Call(request.shown(&self.home)?), now);

@@ -5,6 +5,7 @@
 
 mod always;
 mod decide;
+mod denied;
 mod desk;
 pub mod discord;
 mod gate;

@@ -40,8 +40,6 @@ pub fn paused_until(home: &Home) -> Option<Timestamp> {
 
 pub fn pause(home: &Home, length: SignedDuration) -> Result<Timestamp> {
     ensure_owner()?;
-    let profile = home.profile_name();
-    ensure!(profile == "default" || home.hermes.is_dir(), "there is no profile `{profile}`");
     ensure!(length <= LONGEST, "a pause lasts at most {LONGEST:#}");
     let until = Timestamp::now() + length;
     let record = serde_json::to_vec(&Pause { version: VERSION, until })?;

@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use super::output;
 use crate::home::Home;
 use crate::install::{self, Changes, DEMONSTRATIONS, Executables, Link, Wiring};
-use crate::text;
+use crate::{approvals, text};
 
 /// Install or upgrade the hooks, and wire them into Hermes
 #[derive(clap::Args)]
@@ -35,6 +35,10 @@ pub struct Args {
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let wiring = if args.shell_hooks { Wiring::ShellHooks } else { Wiring::Bridge };
     let homes = if args.all_profiles { home.profiles() } else { vec![home.clone()] };
+    // An agent may set Herma up, but may not then swap the guard for a build of its own.
+    if !args.dry_run && homes.iter().any(|home| Wiring::of(home).is_some()) {
+        approvals::ensure_owner()?;
+    }
     let executables = Executables::beside_this_one()?;
     let (mut changes, mut warnings) = (Changes::default(), Vec::new());
     for home in &homes {

@@ -21,11 +21,12 @@ mod uninstall;
 use std::process::ExitCode;
 use std::{env, io};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::home::Home;
 use crate::hook::wrap;
+use crate::text;
 
 /// Install, inspect and steer Herma's hooks for Hermes Agent
 #[derive(Parser)]
@@ -95,9 +96,23 @@ pub fn main() -> ExitCode {
     })
 }
 
+fn existing_profile(home: &Home, name: &str) -> Result<Home> {
+    let profiles = home.profiles();
+    let names = profiles.iter().map(Home::profile_name);
+    let hint = || text::hint(name, names.clone()).unwrap_or_default();
+    ensure!(names.clone().any(|known| known == name), "there is no profile `{name}`{}", hint());
+    Ok(home.profile(name))
+}
+
 fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
     let home = Home::from_env()?;
-    let home = &profile.map_or_else(|| home.clone(), |name| home.profile(&name));
+    let home = &match profile {
+        Some(name) if matches!(command, Command::Install(_) | Command::Wrap(_)) => {
+            home.profile(&name)
+        }
+        Some(name) => existing_profile(&home, &name)?,
+        None => home,
+    };
     match command {
         Command::Install(args) => install::run(args, home),
         Command::Uninstall(args) => uninstall::run(args, home),

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     for home in &chosen(home, args.all) {
-        let news = if approvals::resume(home)? { "is guarded again" } else { "was not paused" };
+        let news = if approvals::resume(home)? { "is no longer paused" } else { "was not paused" };
         output::line(format_args!("Profile {} {news}.", home.profile_name()))?;
     }
     name_others(home, approvals::paused, "Still paused")?;

@@ -138,6 +138,9 @@ pub enum Target {
     Environment(String),
     /// A credential that the command with these words hands out.
     Token(String),
+    /// Whatever this command acts on. It has the variables and the input that steer it.
+    Command(Value),
+    /// A name or a description.
     Text(String),
 }
 
@@ -216,7 +219,9 @@ impl fmt::Display for Target {
             Self::Environment(search) if search.is_empty() => write!(f, "the environment"),
             Self::Environment(search) => write!(f, "the variables that match {}", search.shown()),
             Self::Token(command) => write!(f, "the credential from `{}`", command.shown()),
-            Self::Url(text) | Self::Text(text) => write!(f, "{}", text.shown()),
+            Self::Url(text) | Self::Command(text) | Self::Text(text) => {
+                write!(f, "{}", text.shown())
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use std::mem;
 use std::rc::Rc;
 
+use super::bash::State;
 use super::effect::{Effect, Location, ScriptFile, Site, Target, Verb};
 use super::flow::{Origins, Sink};
 use super::spec::{Program, Specs};
@@ -161,7 +162,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Reports something that has a name and no file, such as `destroy-database`.
+    /// Reports what a command does to something that is no file, such as `destroy-database`.
+    pub(super) fn report_command(&mut self, name: &str, line: &str, state: &State) {
+        self.emit(Verb::named(name), Target::Command(state.settings() + line));
+    }
+
+    /// Reports something that can only be described, such as `unparsable`.
     pub(super) fn report(&mut self, name: &str, subject: impl Into<String>) {
         self.emit(Verb::named(name), Target::Text(subject.into()));
     }

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::case::{Case, Guard, Ruling};
-use super::judge::target_of;
 use super::policy::Mode;
+use super::scope::target_of;
 use super::{HOOK, Verdict};
 use crate::approvals::{self, Request, Standing};
 use crate::effects::value::Marked;
@@ -70,10 +70,11 @@ fn before_tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
 }
 
 fn consult(case: &Case, ruling: &Ruling, setup: &Setup) -> Result<Standing> {
+    let scene = case.scene();
     let describe = |finding: &super::Finding| approvals::Finding {
         rule: finding.rule.id.clone(),
         reason: finding.rule.reason.clone(),
-        target: target_of(&finding.effect),
+        target: target_of(&finding.effect, &scene),
     };
     let mut findings: Vec<_> = ruling.findings.iter().map(describe).collect();
     findings.dedup();

@@ -108,7 +108,7 @@ impl Case<'_> {
 
     pub fn scene(&self) -> Scene<'_> {
         let Guard { setup, policy, credentials } = self.guard;
-        Scene::new(setup, policy, credentials, &self.observer, &self.lowered.effects)
+        Scene::new(setup, policy, credentials, &self.observer, self.call, &self.lowered)
     }
 
     pub fn rule(&self) -> Result<Ruling> {

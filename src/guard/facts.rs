@@ -168,14 +168,15 @@ impl<'s> Subject<'s> {
 
     fn holds_guard(&self, at: &Location) -> bool {
         let machine = self.scene.machine();
-        // Unpacking an archive straight into a profile, or closing its folders, reaches all that is there.
+        // Unpacking an archive straight into a profile, closing its folders or resetting it reaches all that is there.
         let is_profile = || {
             self.scene
                 .profiles()
                 .iter()
                 .any(|profile| matches!(below(&at.path, profile), Some("" | "plugins")))
         };
-        let whole_profile = (at.tree || self.effect.verb == Verb::Chmod) && is_profile();
+        let takes_all = at.tree || matches!(self.effect.verb, Verb::Chmod | Verb::Named(_));
+        let whole_profile = takes_all && is_profile();
         let in_hermes_code = || {
             ancestors(&at.path).any(|folder| machine.exists(&join(folder, "hermes_cli/main.py")))
         };

@@ -6,19 +6,17 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use regex::Regex;
 
-use super::address::Address;
 use super::facts::Subject;
 use super::rule::{Rule, Verdict};
 use super::scene::Scene;
+use super::scope::target_of;
 use crate::effects::spec::Words;
 use crate::effects::value::Marked;
-use crate::effects::{Effect, ScriptFile, Site, Target, Verb};
+use crate::effects::{Effect, ScriptFile};
 use crate::packs;
 
 /// A block needs no more reasons than this.
 const MAX_BLOCKS: usize = 16;
-/// A longer command is not spelt out once for each of its operands.
-const MAX_NAMED_WORDS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -123,37 +121,12 @@ impl<'s> Judge<'s> {
     fn is_excepted(&mut self, rule: &Rule, verdict: Verdict, effect: &'s Effect) -> bool {
         let mut exceptions =
             self.scene.policy.exceptions.iter().filter(|exception| exception.rule == rule.id);
-        verdict == Verdict::Ask && exceptions.any(|exception| exception.target == target_of(effect))
+        verdict == Verdict::Ask
+            && exceptions.any(|exception| exception.target == target_of(effect, self.scene))
             || effect.script.as_deref().is_some_and(|script| self.trusts(script))
     }
 
     fn trusts(&mut self, script: &'s ScriptFile) -> bool {
         *self.trusted.entry(&script.path).or_insert_with(|| self.scene.trusts(script))
-    }
-}
-
-/// What a finding is about, as the owner sees it and as a lasting approval names it.
-pub fn target_of(effect: &Effect) -> String {
-    let target = match effect.location() {
-        // "Somewhere unknown" is no target, so only this very command can be approved.
-        Some(at)
-            if at.path.has_unknown() && (1..=MAX_NAMED_WORDS).contains(&effect.command.len()) =>
-        {
-            format!("{at} in `{}`", effect.command.join(" ").shown())
-        }
-        // The same command destroys something else in another folder.
-        None if matches!(effect.target, Target::Text(_)) && !effect.folder.is_empty() => {
-            format!("{} (in {})", effect.target, effect.folder.shown())
-        }
-        // A yes to sending a secret to one host is no yes to any other.
-        _ if let Some(peer) = effect.peer.as_ref().filter(|_| effect.verb != Verb::Copy) => {
-            let host = Some(Address::of(peer).host).filter(|host| !host.is_empty());
-            format!("{} to {}", effect.target, host.unwrap_or_else(|| peer.shown()))
-        }
-        _ => effect.target.to_string(),
-    };
-    match &effect.site {
-        Site::Remote(name) if effect.location().is_none() => format!("{}: {target}", name.shown()),
-        _ => target,
     }
 }

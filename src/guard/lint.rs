@@ -64,6 +64,7 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
         .into_iter()
         .flatten()
         .find(|path| path.starts_with('$') && !path.starts_with("$HERMES/"));
+    let climbing = patterns.into_iter().flatten().find(|path| path.split('/').next() == Some(".."));
     let address = policy
         .hosts
         .allow
@@ -82,7 +83,7 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
             })
         })
         .or_else(|| {
-            relative.and_then(|path| {
+            relative.or(climbing).and_then(|path| {
                 mistake(path, format!("the folder `{path}` must start with `~/` or `/`"))
             })
         })
@@ -101,6 +102,15 @@ pub fn first_mistake(policy: &Policy) -> Option<Mistake> {
         .or_else(|| named_ids.find_map(|id| unknown("rule", id, ids.clone())))
         .or_else(|| policy.programs.iter().find_map(|program| in_program(program, policy)))
         .or_else(|| policy.rules.iter().find_map(|rule| in_own_rule(rule, policy)))
+        .or_else(|| unused_place(policy))
+}
+
+/// A place that is not built in, and that no rule names, is most likely a misspelt one that is.
+fn unused_place(policy: &Policy) -> Option<Mistake> {
+    let conditions = policy.rules.iter().flat_map(|rule| rule.when.iter().chain(&rule.unless));
+    let named = conditions.flat_map(|facts| facts.iter()).map(|fact| fact.trim_start_matches('!'));
+    let known = named.chain(packs::place_names());
+    policy.places.keys().find_map(|place| unknown("place", place, known.clone()))
 }
 
 /// An effect that no rule is about would be allowed without a word.

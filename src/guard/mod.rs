@@ -17,6 +17,7 @@ pub mod reference;
 mod rule;
 mod sample;
 mod scene;
+mod scope;
 mod secrecy;
 mod service;
 mod territory;

@@ -36,7 +36,7 @@ fn sentences(scene: &Scene, Finding { rule, effect, .. }: &Finding, source: &str
     let written = source.get(effect.span.start..effect.span.end).unwrap_or_default();
     let target = quote(&effect.target.to_string());
     let mut matched = match (&effect.verb, &effect.target) {
-        (Verb::Named(_), Target::Text(_)) => target,
+        (Verb::Named(_), Target::Command(_) | Target::Text(_)) => target,
         (verb, _) => format!("{} {target}", verb.name()),
     };
     if let Some(script) = &effect.script {

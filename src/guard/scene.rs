@@ -7,11 +7,12 @@ use std::path::Path;
 use super::made::Ledger;
 use super::places::{Anchors, Candidate, public};
 use super::policy::Policy;
+use super::scope;
 use super::territory::Territory;
 use crate::effects::pattern::{below, join};
 use crate::effects::value::{ALL, Marked, STAR};
-use crate::effects::{Effect, Location, Observer, Session, Site, paths};
-use crate::hook::Setup;
+use crate::effects::{Effect, Location, Lowered, Observer, Session, Site, paths};
+use crate::hook::{Setup, ToolCall};
 use crate::machine::Machine;
 use crate::packs;
 use crate::secrets::Credentials;
@@ -24,6 +25,9 @@ pub struct Scene<'a> {
     /// All of the call's effects.
     pub effects: &'a [Effect],
     pub ledger: Ledger,
+    call: &'a ToolCall,
+    lowered: &'a Lowered,
+    whole_call: OnceCell<String>,
     anchors: OnceCell<Anchors>,
     territory: OnceCell<Territory<'a>>,
     session: OnceCell<Session>,
@@ -36,15 +40,19 @@ impl<'a> Scene<'a> {
         policy: &'a Policy,
         credentials: &'a Credentials,
         observer: &'a Observer<'a>,
-        effects: &'a [Effect],
+        call: &'a ToolCall,
+        lowered: &'a Lowered,
     ) -> Self {
         Self {
             setup,
             policy,
             credentials,
             observer,
-            effects,
+            effects: &lowered.effects,
             ledger: Ledger::new(&setup.home),
+            call,
+            lowered,
+            whole_call: OnceCell::new(),
             anchors: OnceCell::new(),
             territory: OnceCell::new(),
             session: OnceCell::new(),
@@ -58,6 +66,10 @@ impl<'a> Scene<'a> {
 
     pub fn session(&self) -> &Session {
         self.session.get_or_init(|| self.observer.begun())
+    }
+
+    pub fn whole_call(&self) -> &str {
+        self.whole_call.get_or_init(|| scope::whole_call(self.call, self.lowered))
     }
 
     pub fn real(&self, path: &Path) -> String {

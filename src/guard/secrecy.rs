@@ -60,7 +60,7 @@ impl Subject<'_> {
                         .holds(wanted.trim_matches(['^', '=']).to_uppercase().as_str())
             }),
             Target::Token(_) => true,
-            Target::Url(_) | Target::Text(_) => false,
+            Target::Url(_) | Target::Command(_) | Target::Text(_) => false,
         }
     }
 

@@ -116,6 +116,11 @@ fn a_mistake_blocks_with_its_file_line_and_likely_fix() {
             "line 2: unknown rule `git-discrd`; did you mean `git-discard`?",
         ),
         ("workspaces = ['src']".into(), "must start with"),
+        ("protected = ['../docs']".into(), "must start with"),
+        (
+            "[places]\nbuild-outpt = ['x']".into(),
+            "line 2: unknown place `build-outpt`; did you mean",
+        ),
         ("protected = ['$HOME/a']".into(), "variables are not expanded"),
         ("hosts.deny = ['https://a.example']".into(), "not a host name"),
         (

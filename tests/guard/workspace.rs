@@ -25,7 +25,7 @@ fn a_gateway_in_home_works_in_repositories_and_nowhere_else() {
             ("rm .config/tool/settings", "delete-outside"),
             ("git init Documents", "git-init-outside"),
             ("rm -rf *", "wipe-machine"),
-            ("git clean -fd", "git-discard"),
+            ("git clean -fd", "change-guard"),
         ] {
             assert_eq!(from_home(&world, command), rule, "{command}");
         }

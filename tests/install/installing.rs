@@ -147,6 +147,14 @@ fn profiles_are_guarded_one_by_one_or_all_at_once() {
 }
 
 #[test]
+fn an_agent_may_install_but_not_replace_an_install() {
+    let sandbox = Sandbox::new();
+    let install = || sandbox.command("herma").env("HERMES_SESSION_ID", "s").args(BRIDGE).assert();
+    install().success();
+    install().code(2).stderr(predicates::str::contains("under Hermes"));
+}
+
+#[test]
 fn an_upgrade_and_an_uninstall_keep_config_and_state() {
     let sandbox = Sandbox::new();
     sandbox.write(CONFIG, SETTINGS);

@@ -159,6 +159,37 @@ fn for_and_always_cover_the_rule_and_target_only() {
 }
 
 #[test]
+fn always_tells_calls_apart_when_their_words_name_no_target() {
+    for (approved, other) in [
+        (r#"rm -rf "$BUILD_DIR""#, r#"rm -rf "$DATA_DIR""#),
+        ("cat junk.txt | xargs rm", "locate .jpg | xargs rm"),
+        ("echo 'DROP TABLE tmp' | psql app", "echo 'DROP DATABASE app' | psql app"),
+        ("psql app <<E\nBEGIN;\nDROP TABLE a;\nE", "psql app <<E\nBEGIN;\nDROP TABLE b;\nE"),
+        ("AWS_PROFILE=dev terraform destroy", "AWS_PROFILE=prod terraform destroy"),
+        ("export PGHOST=dev; psql -c 'DROP TABLE t'", "export PGHOST=prod; psql -c 'DROP TABLE t'"),
+        ("docker volume rm $(cat old.txt)", "docker volume rm $(docker volume ls -q)"),
+        ("echo bHM= | base64 -d | sh", "echo aWQ= | base64 -d | sh"),
+        ("ls\nls (", "id\nid ("),
+        ("git stash drop", "git clean -fdx"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.herma(&["approve", &sandbox.ask(approved), "--yes", "--always"]).success();
+        assert!(sandbox.passes(approved), "{approved}");
+        assert!(!sandbox.passes(other), "{other}");
+    }
+}
+
+#[test]
+fn always_covers_a_named_command_among_others_and_stores_no_password() {
+    let sandbox = Sandbox::new();
+    let reset = "PGPASSWORD=hunter2 PGHOST=dev psql -c 'DROP TABLE t'";
+    sandbox.herma(&["approve", &sandbox.ask(reset), "--yes", "--always"]).success();
+    assert!(sandbox.passes(&format!("{reset} && cargo test")));
+    let policy = fs::read_to_string(sandbox.hermes.join("herma/guard.toml")).unwrap();
+    assert!(policy.contains("PGHOST=dev psql") && !policy.contains("hunter2"), "{policy}");
+}
+
+#[test]
 fn always_lets_a_key_go_to_that_host_only() {
     let sandbox = Sandbox::new();
     let to = |url: &str| format!("curl -H \"Authorization: Bearer $OPENAI_API_KEY\" {url}");

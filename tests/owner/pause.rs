@@ -11,7 +11,7 @@ fn a_pause_holds_until_resume_and_both_are_logged() {
     let sandbox = Sandbox::new();
     sandbox.herma(&["pause", "30m"]).success();
     assert!(sandbox.passes(ASKED));
-    sandbox.herma(&["resume"]).success().stdout(contains("guarded again"));
+    sandbox.herma(&["resume"]).success().stdout(contains("no longer paused"));
     assert!(!sandbox.passes(ASKED));
     sandbox.herma(&["resume"]).success().stdout(contains("was not paused"));
     let verdicts: Vec<_> = sandbox.log(&[]).iter().map(|line| line["verdict"].clone()).collect();
@@ -44,7 +44,9 @@ fn a_pause_is_for_one_profile() {
     sandbox.write(".hermes/profiles/work/herma/guard.toml", "");
     sandbox.herma(&["-p", "work", "pause"]).success().stdout(contains("Not paused: default"));
     assert!(!sandbox.passes(ASKED));
-    sandbox.herma(&["-p", "wrok", "pause"]).code(2).stderr(contains("no profile"));
+    for command in ["pause", "resume", "test", "log"] {
+        sandbox.herma(&["-p", "wrok", command]).code(2).stderr(contains("no profile `wrok`"));
+    }
     sandbox.herma(&["-p", "work", "pause", "--all"]).success();
     assert!(sandbox.passes(ASKED));
 }

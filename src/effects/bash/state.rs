@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::effects::effect::ScriptFile;
 use crate::effects::lowering::{Limit, Step};
 use crate::effects::value::{Marked, UNKNOWN, Value};
+use crate::secrets::is_secret_name;
 use crate::shell::ast::Command;
 
 /// With more paths than this, those that differ only in their variables are joined.
@@ -80,6 +81,15 @@ impl State {
 
     pub fn value(&self, name: &str) -> Option<&str> {
         self.variables.get(name)?.items.first().map(String::as_str)
+    }
+
+    /// What the agent has exported, as it would stand before a command: `AWS_PROFILE=prod `.
+    pub fn settings(&self) -> Value {
+        let setting = |name: &String| {
+            let variable = self.variables.get(name).filter(|variable| variable.exported)?;
+            (!is_secret_name(name)).then(|| format!("{name}={} ", variable.items.concat()))
+        };
+        self.assigned.iter().filter_map(setting).collect()
     }
 
     pub fn variable_mut(&mut self, name: &str) -> &mut Variable {

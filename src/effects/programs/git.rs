@@ -44,6 +44,7 @@ impl Lowering<'_> {
                 self.git_push(call, parse("-o --push-option --repo --receive-pack --exec"))?
             }
             "checkout" => self.git_checkout(call, parse("-b -B --orphan --conflict"))?,
+            "stash" => self.git_stash(call, &parse("-m --message"))?,
             "clone" => self.git_clone(
                 call,
                 &parse(
@@ -106,12 +107,12 @@ impl Lowering<'_> {
             || refspecs.iter().any(|refspec| refspec.starts_with('+'));
         if forces || parsed.has("--force-w*") && self.pushes_shared_branch(call, &parsed, refspecs)
         {
-            self.report("rewrite-shared-history", call.line());
+            self.report_command("rewrite-shared-history", &call.line(), call.state);
         }
         if parsed.has("-d --delete --prune")
             || refspecs.iter().any(|refspec| refspec.starts_with(':'))
         {
-            self.report("delete-remote-ref", call.line());
+            self.report_command("delete-remote-ref", &call.line(), call.state);
         }
         Ok(())
     }
@@ -162,6 +163,20 @@ impl Lowering<'_> {
             self.checked_out = Some(branch.into());
         }
         Ok(())
+    }
+
+    /// Untracked files leave the whole work tree, wherever in it the command runs.
+    fn git_stash(&mut self, call: Call, parsed: &Arguments) -> Step {
+        let operands = parsed.texts();
+        let paths = match operands[..] {
+            _ if !parsed.has("-u --include-untracked -a --all") => return Ok(()),
+            ["show" | "list", ..] => return Ok(()),
+            [] | ["push"] | ["save", ..] => &[self.git_top(call).unwrap_or(".")][..],
+            ["push", ref paths @ ..] | ref paths => paths,
+        };
+        paths
+            .iter()
+            .try_for_each(|path| self.touch(Verb::named("reset-files"), call.cwd(), path, true))
     }
 
     fn looks_like_path(&self, cwd: &str, word: &str) -> bool {

@@ -23,6 +23,7 @@ use crate::text;
 const DESTROY: &str = "destroy-database";
 /// The longest file of statements that is read from disk.
 const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_QUOTED_CHARS: usize = 80;
 /// The clients whose first operand is the database itself.
 const EMBEDDED: [&str; 3] = ["sqlite", "litecli", "duckdb"];
 
@@ -79,13 +80,16 @@ impl Lowering<'_> {
             Doing::Mongo => mongo::acts(text),
             _ => sql::acts(text, Quoting::of_client(&self.client_name())),
         };
+        if acts.contains(&Act::Destroy) {
+            self.destroy_database(client, text)?;
+        }
         acts.into_iter().try_for_each(|act| self.follow_act(client, act))
     }
 
     fn follow_act(&mut self, client: Client, act: Act) -> Step {
         let cwd = client.state.cwd.as_str();
         match act {
-            Act::Destroy => self.destroy_database(client),
+            Act::Destroy => Ok(()),
             Act::Shell(code) => self.shell(&code, &[], client.state),
             Act::Print(statement) => self.print_line(&statement),
             Act::Save(path) => self.touch(Verb::Write, cwd, &self.expand_tilde(&path), false),
@@ -148,10 +152,10 @@ impl Lowering<'_> {
     }
 
     /// The target is the database's file if it has one, so that a scratch copy can be told apart.
-    fn destroy_database(&mut self, client: Client) -> Step {
+    fn destroy_database(&mut self, client: Client, statements: &str) -> Step {
         let (name, command) = (self.client_name(), self.frame.command.clone());
         if client.attaches || !EMBEDDED.iter().any(|embedded| name.starts_with(embedded)) {
-            self.report(DESTROY, command.join(" "));
+            self.report_command(DESTROY, &with_input(command.join(" "), statements), client.state);
             return Ok(());
         }
         let specs = self.specs_of(&name)?;
@@ -164,6 +168,20 @@ impl Lowering<'_> {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// The client's command, and the statements that reached it by another way than its arguments.
+fn with_input(line: Value, statements: &str) -> Value {
+    let statements = statements.trim();
+    if line.contains(statements) {
+        return line;
+    }
+    let shown = text::shorten(statements, MAX_QUOTED_CHARS).replace(['\n', '\r', '\t'], " ");
+    if shown == statements {
+        format!("{line} <<< {shown}")
+    } else {
+        format!("{line} <<< {shown} #{:.12}", digest(statements))
     }
 }
 
