@@ -163,8 +163,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Reports what a command does to something that is no file, such as `destroy-database`.
-    pub(super) fn report_command(&mut self, name: &str, line: &str, state: &State) {
-        self.emit(Verb::named(name), Target::Command(state.settings() + line));
+    pub(super) fn report_command(&mut self, name: &str, line: &str, state: &State) -> Step {
+        let settings = state.settings();
+        self.spend(state.assigned.len() * COMMAND_COST + settings.len())?;
+        self.emit(Verb::named(name), Target::Command(settings + line));
+        Ok(())
     }
 
     /// Reports something that can only be described, such as `unparsable`.

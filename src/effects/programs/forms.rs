@@ -134,7 +134,7 @@ impl Lowering<'_> {
                 self.database(&form.effect, &texts, state)?;
             }
             Doing::Verb(verb @ Verb::Named(_)) if form.on.iter().next().is_none() => {
-                self.report_command(verb.name(), &call.line(), state)
+                self.report_command(verb.name(), &call.line(), state)?
             }
             Doing::Verb(verb @ (Verb::Request | Verb::Post)) => {
                 selected.iter().try_for_each(|url| self.request(verb.clone(), url).map(drop))?;

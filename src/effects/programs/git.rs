@@ -107,12 +107,12 @@ impl Lowering<'_> {
             || refspecs.iter().any(|refspec| refspec.starts_with('+'));
         if forces || parsed.has("--force-w*") && self.pushes_shared_branch(call, &parsed, refspecs)
         {
-            self.report_command("rewrite-shared-history", &call.line(), call.state);
+            self.report_command("rewrite-shared-history", &call.line(), call.state)?;
         }
         if parsed.has("-d --delete --prune")
             || refspecs.iter().any(|refspec| refspec.starts_with(':'))
         {
-            self.report_command("delete-remote-ref", &call.line(), call.state);
+            self.report_command("delete-remote-ref", &call.line(), call.state)?;
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ impl Lowering<'_> {
             .take(2)
             .any(|word| ["HUP", "USR1", "USR2"].iter().any(|signal| word.ends_with(signal)));
         if processes.iter().any(|process| process == "-1" || process == "1" && !reloads) {
-            self.report_command("kill-everything", &call.line(), call.state);
+            self.report_command("kill-everything", &call.line(), call.state)?;
         }
         Ok(())
     }

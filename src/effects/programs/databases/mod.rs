@@ -155,8 +155,11 @@ impl Lowering<'_> {
     fn destroy_database(&mut self, client: Client, statements: &str) -> Step {
         let (name, command) = (self.client_name(), self.frame.command.clone());
         if client.attaches || !EMBEDDED.iter().any(|embedded| name.starts_with(embedded)) {
-            self.report_command(DESTROY, &with_input(command.join(" "), statements), client.state);
-            return Ok(());
+            return self.report_command(
+                DESTROY,
+                &with_input(command.join(" "), statements),
+                client.state,
+            );
         }
         let specs = self.specs_of(&name)?;
         let valued = specs.first().map_or("", |spec| spec.valued.as_str());
