@@ -5,7 +5,7 @@ use super::fields::Field;
 use super::markdown::Kind;
 use super::read;
 use super::review::Objection;
-use super::runs::Runs;
+use super::runs::{Runs, names_in};
 use super::section::Section;
 use crate::text;
 
@@ -24,7 +24,10 @@ pub fn by_verdict(section: &Section, verdict: &Field, judge: &Judge) -> Option<O
         let is_of_candidate = match (&headline, &run.candidate, &run.name) {
             (Some(name), ..) => run.may_be_of(id, name),
             // The run's own id does not show that the section is about its candidate.
-            (None, Some(_), Some(name)) => text.replace(&id.to_lowercase(), "").contains(name),
+            (None, Some(candidate), Some(_)) => {
+                let text = text.replace(&id.to_lowercase(), "");
+                names_in(candidate).any(|name| text.contains(&name))
+            }
             (None, ..) => true,
         };
         why = match run.candidate.as_ref().or(run.name.as_ref()) {
@@ -44,7 +47,7 @@ pub fn in_prose(section: &Section, runs: &Runs) -> Option<Objection> {
     };
     let prose = section.blocks.iter().filter(|block| matches!(block.kind, Kind::Prose | Kind::Row));
     let mut names = prose.flat_map(|block| {
-        read::adopted(&block.plain.text).into_iter().map(|span| (&block.plain, span))
+        read::adopted(&block.plain.text, runs).into_iter().map(|span| (&block.plain, span))
     });
     let message = "is recommended for adoption, and has no successful run";
     let unproven = names.find(|(plain, span)| !is_proven(&plain.text[span.clone()]));

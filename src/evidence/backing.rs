@@ -35,7 +35,10 @@ impl<'a> Citations<'a> {
             let source = match claim {
                 Claim::Cites(Source::Url(url)) if evidence.is_local(url) => continue,
                 Claim::Cites(source) => source,
-                Claim::Number(Role::Measurement | Role::Loose | Role::After(_), _)
+                Claim::Number(
+                    Role::Measurement | Role::Loose | Role::Planned | Role::After(_),
+                    _,
+                )
                 | Claim::Outcome(..) => {
                     (claim_clause, is_open) = (Some(*clause), false);
                     continue;

@@ -56,6 +56,8 @@ impl<'a> Judge<'a> {
     ) -> impl Iterator<Item = (&'a Mention, String)> {
         let citations = Citations::of(sentence, self.evidence);
         let is_mixed = tells_both_outcomes_of_one_run(sentence);
+        let citing = sentence.mentions.iter().filter(|it| matches!(it.claim, Claim::Cites(_)));
+        let cited_clauses: BTreeSet<_> = citing.map(|mention| mention.clause).collect();
         sentence.mentions.iter().enumerate().filter_map(move |(index, mention)| {
             let backing = citations.backing(index, mention.clause);
             let objection = match &mention.claim {
@@ -66,6 +68,7 @@ impl<'a> Judge<'a> {
                 Claim::Number(..) if is_exempt(mention, matches!(backing, Backing::Records(_))) => {
                     None
                 }
+                Claim::Number(Role::Planned, _) if !cited_clauses.contains(&mention.clause) => None,
                 Claim::Number(role, quantity) => self.number(role, quantity, &backing),
                 Claim::Outcome(..) if is_mixed => None,
                 Claim::Outcome(succeeded, subject) => {
@@ -122,7 +125,7 @@ impl<'a> Judge<'a> {
                     Role::After(_) => {
                         beside().filter_map(record).any(|record| record.has_number_as(role))
                     }
-                    _ => matches!(role, Role::Measurement | Role::Loose),
+                    _ => matches!(role, Role::Measurement | Role::Loose | Role::Planned),
                 };
                 (is_claim && !beside().any(holds))
                     .then(|| format!("is not in what it cites: {}", self.quote(beside(), claimed)))
@@ -162,30 +165,36 @@ impl<'a> Judge<'a> {
         sentence: &Sentence,
         backing: &Backing,
     ) -> Option<String> {
-        let mut runs: Vec<_> = match backing {
+        let runs: Vec<_> = match backing {
             Backing::Records(sides) => {
                 self.runs_among(sides.iter().copied().flatten().copied()).collect()
             }
             Backing::Nothing if sentence.is_about_test => self.runs().collect(),
             Backing::Nothing | Backing::Other => return None,
         };
-        // Leaving the citation out, or citing a rival's run, does not change how a candidate did.
-        if let Subject::Candidate(name) = subject
-            && (sentence.is_about_test || !runs.is_empty())
-        {
-            runs.retain(|(id, run)| run.may_be_of(id, name));
-            if runs.is_empty() {
-                runs = self.evidence.runs.of(name).collect();
-            }
-        }
         let agrees = |(_, run): &(&str, &Run)| run.succeeded() == succeeded;
-        let (id, run) = runs.iter().find(|run| !agrees(run))?;
-        ((succeeded && *subject == Subject::Each) || !runs.iter().any(agrees)).then(|| {
-            format!(
-                "contradicts run {id}, whose status is \"{}\"",
-                text::one_line(&run.status, QUOTED_CHARS)
-            )
-        })
+        let contradiction = |runs: &[(&str, &Run)]| {
+            let (id, run) = runs.first().filter(|_| !runs.iter().any(agrees))?;
+            let status = text::one_line(&run.status, QUOTED_CHARS);
+            Some(format!("contradicts run {id}, whose status is \"{status}\""))
+        };
+        // Leaving the citation out, or citing a rival's run, does not change how a candidate did.
+        let of_candidate = |name: &String| {
+            let cited = runs.iter().copied().filter(|(id, run)| run.may_be_of(id, name));
+            let mut own: Vec<_> = cited.collect();
+            if own.is_empty() && (sentence.is_about_test || !runs.is_empty()) {
+                own.extend(self.evidence.runs.of(name));
+            }
+            contradiction(&own)
+        };
+        match subject {
+            Subject::Each(names) if succeeded && names.len() > 1 => {
+                names.iter().find_map(of_candidate)
+            }
+            Subject::Each(_) if succeeded => runs.chunks(1).find_map(contradiction),
+            Subject::Candidate(name) => of_candidate(name),
+            Subject::Each(_) | Subject::Unnamed => contradiction(&runs),
+        }
     }
 
     fn runs_among<'s>(
@@ -202,13 +211,17 @@ impl<'a> Judge<'a> {
 
 /// "It passed the first check and then failed" is a fair account of a failed run.
 fn tells_both_outcomes_of_one_run(sentence: &Sentence) -> bool {
-    let (mut outcomes, mut sources) = (BTreeSet::new(), BTreeSet::new());
+    let (mut outcomes, mut sources, mut names) =
+        (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for mention in &sentence.mentions {
         match &mention.claim {
-            Claim::Outcome(succeeded, _) => outcomes.insert(succeeded),
-            Claim::Cites(source) => sources.insert(source),
-            _ => false,
-        };
+            Claim::Outcome(succeeded, subject) => {
+                outcomes.insert(succeeded);
+                names.extend(subject.names());
+            }
+            Claim::Cites(source) => drop(sources.insert(source)),
+            _ => {}
+        }
     }
-    outcomes.len() > 1 && sources.len() <= 1
+    outcomes.len() > 1 && sources.len() <= 1 && names.len() <= 1
 }

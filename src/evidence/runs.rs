@@ -71,7 +71,7 @@ impl Runs {
         }
         self.shapes.insert(shape(&id));
         let candidate = text("candidate");
-        let name = name_in(candidate.as_ref().unwrap_or(&id));
+        let name = names_in(candidate.as_ref().unwrap_or(&id)).next();
         if let Some(name) = &name {
             self.by_name.entry(name.clone()).or_default().push(id.clone());
         }
@@ -108,13 +108,13 @@ impl Runs {
 }
 
 /// `caddy` for `docker.io/library/caddy:2.8` and for `20260312-caddy`, but nothing for `run-07`.
-fn name_in(label: &str) -> Option<String> {
+pub fn names_in(label: &str) -> impl Iterator<Item = String> {
     let last = label.rsplit('/').next().unwrap_or(label);
-    let mut words = last.split(|c: char| !c.is_alphanumeric());
+    let words = last.split(':').take(1).flat_map(|name| name.split(|c: char| !c.is_alphanumeric()));
     let is_name = |word: &&str| {
         word.len() > 2 && word.starts_with(char::is_alphabetic) && !read::means_test(word)
     };
-    words.find(is_name).map(str::to_lowercase)
+    words.filter(is_name).map(str::to_lowercase)
 }
 
 /// `caddy-01` and `traefik-07` are both `a-99`.

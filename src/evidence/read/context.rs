@@ -6,8 +6,6 @@ use super::words::{self, Words};
 
 /// How many tokens back a word can still speak about a number.
 const REACH: usize = 8;
-/// How many tokens back an instruction can begin.
-const ORDER_REACH: usize = 24;
 
 /// A number among the tokens of its sentence.
 pub struct Context<'a> {
@@ -73,15 +71,11 @@ impl Context<'_> {
         after.next().filter(|_| is_linked)?.quantity()?.seconds()
     }
 
-    /// Whether the sentence, or the field's value, is an instruction: "Run it for 2 weeks".
-    pub fn is_ordered(&self) -> bool {
-        let before =
-            self.before.get(self.before.len().saturating_sub(ORDER_REACH)..).unwrap_or_default();
-        let after_colon = before.windows(2).filter_map(|pair| match pair {
-            [mark, word] if mark.text == ":" => Some(word),
-            _ => None,
-        });
-        self.before.first().into_iter().chain(after_colon).any(|word| words::ORDERS.has(word.text))
+    /// Chinese puts the period of a rate first: `每分钟处理850个请求`.
+    pub fn leading_period(&self) -> Option<f64> {
+        let (_, rest) = self.back(0).rsplit_once('每')?;
+        let ends = rest.char_indices().map(|(at, c)| at + c.len_utf8()).take(2);
+        ends.filter_map(|end| units::period(&rest[..end])).last()
     }
 
     pub fn is_hedged(&self) -> bool {
@@ -103,7 +97,8 @@ impl Context<'_> {
     /// `postgres:16`, `Caddy (2.8)`, `Docker >= 24`.
     pub fn follows_unknown_word(&self) -> bool {
         let label = self.label();
-        let lists = [&words::LINKS, &words::HEDGES, &words::MEASURES, &words::TALLIES];
+        let lists =
+            [&words::LINKS, &words::HEDGES, &words::MEASURES, &words::TALLIES, &words::ORDERS];
         let is_verb = label.len() > 4 && (label.ends_with("ed") || label.ends_with("ly"));
         let is_joined = match self.back(0) {
             ":" => self.is_attached(0),

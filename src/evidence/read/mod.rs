@@ -8,6 +8,7 @@ mod context;
 mod identifier;
 mod lexer;
 mod numeral;
+mod order;
 mod outcome;
 mod plain;
 mod quantity;

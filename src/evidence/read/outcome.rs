@@ -12,11 +12,21 @@ const CONDITION_REACH: usize = 12;
 /// Whose outcome it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject {
-    /// "Both passed".
-    Each,
+    /// "Both passed", with the candidates that are listed before it.
+    Each(Vec<String>),
     /// Something that a run has tested, in lower case.
     Candidate(String),
     Unnamed,
+}
+
+impl Subject {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::Each(names) => names,
+            Self::Candidate(name) => std::slice::from_ref(name),
+            Self::Unnamed => &[],
+        }
+    }
 }
 
 pub fn means_test(word: &str) -> bool {
@@ -31,12 +41,28 @@ pub fn subject(before: &[Token], token: &Token, runs: &Runs) -> Subject {
     let has = |words: &words::Words| clause.iter().chain([token]).any(|it| words.has(it.text));
     // In "the replacement for Traefik passed", Traefik did not.
     let mut opening = clause.iter().take_while(|token| !words::RELATIONS.has(token.text));
-    match opening.find(|token| runs.have_tested(token.text)) {
-        _ if has(&words::BOTH) => Subject::Each,
+    let name = match before {
+        [.., name, comma, which] if comma.text == "," && which.text == "which" => {
+            Some(name).filter(|name| runs.have_tested(name.text))
+        }
+        _ => opening.find(|token| runs.have_tested(token.text)),
+    };
+    match name {
+        _ if has(&words::BOTH) => Subject::Each(listed(before, runs)),
         Some(name) => Subject::Candidate(name.text.to_lowercase()),
-        None if has(&words::ALL) => Subject::Each,
+        None if has(&words::ALL) => Subject::Each(Vec::new()),
         None => Subject::Unnamed,
     }
+}
+
+/// The candidates in the list that `before` ends with: "Caddy, Traefik and restic".
+fn listed(before: &[Token], runs: &Runs) -> Vec<String> {
+    let is_name = |token: &&Token| runs.have_tested(token.text);
+    let in_list = |token: &&Token| {
+        is_name(token) || words::LISTS.has(token.text) || matches!(token.text, "both" | ")")
+    };
+    let list = before.iter().rev().take(CONDITION_REACH).take_while(in_list);
+    list.filter(is_name).map(|name| name.text.to_lowercase()).collect()
 }
 
 /// Whether `token` says that something succeeded, if it says either.

@@ -14,6 +14,8 @@ pub enum Role {
     Measurement,
     /// Nothing says what it is, so it is checked only beside a citation.
     Loose,
+    /// It stands in an instruction, and is checked only if its own clause cites something.
+    Planned,
     /// It follows a word that may be a name (`postgres 16`) or a measure (`snapshots 16`). It is
     /// checked only against a fact that puts a number after the same word.
     After(String),
@@ -112,7 +114,7 @@ fn is_plan(at: &Context, number: Quantity) -> bool {
     number.seconds().is_some_and(|seconds| seconds >= DAY)
         && !matches!(at.back(0), "last" | "past")
         && (at.recently(&words::PLANS)
-            || (matches!(at.back(0), "for" | "a" | "after" | "within") && at.is_ordered())
+            || (at.back(0) == "a" && at.recently(&words::NEXT))
             || (at.ahead(0).starts_with('后') && words::PLANS.has(at.ahead(0))))
 }
 

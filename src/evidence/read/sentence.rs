@@ -11,7 +11,7 @@ use super::plain::Plain;
 use super::quantity::Quantity;
 use super::role::{self, Role};
 use super::table::Heading;
-use super::{outcome, words};
+use super::{order, outcome, words};
 use crate::evidence::address::Address;
 use crate::evidence::runs::Runs;
 
@@ -204,10 +204,16 @@ impl<'a> Reader<'a> {
             Some(heading) if written.is_bare() && opens_cell && ends_cell => heading.judge(written),
             _ => role::judge(context, written, previous),
         };
+        let is_claim = self.runs.is_some() && matches!(role, Role::Measurement | Role::Loose);
+        let role = if is_claim && order::holds(context, quantity) { Role::Planned } else { role };
         let is_bare_evidence = self.runs.is_none() && written.is_bare();
         let unit =
             is_bare_evidence.then(|| role::unit_in_evidence(context, &role, quantity)).flatten();
-        let per = quantity.per.or_else(|| context.period().filter(|_| self.runs.is_none()));
+        let leading = || context.leading_period().filter(|_| quantity.seconds().is_none());
+        let per = quantity
+            .per
+            .or_else(leading)
+            .or_else(|| context.period().filter(|_| self.runs.is_none()));
         (role, Quantity { unit: unit.unwrap_or(quantity.unit), per, ..quantity })
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lexer::{self, Kind, Token};
 use super::quantity::Quantity;
 use super::words::{self, Words};
+use crate::evidence::runs::Runs;
 
 /// How many characters on each side of a number can speak about it.
 const REACH: usize = 60;
@@ -23,34 +24,40 @@ pub fn advises(text: &str) -> bool {
     })
 }
 
-/// The names that `text` urges the reader to adopt: "Adopt Traefik", "we recommend adopting Traefik".
-pub fn adopted(text: &str) -> Vec<Range<usize>> {
+/// The names that `text` urges the reader to adopt: "Adopt Traefik", "we should switch to Traefik".
+/// A move can lead to many things, so it counts only if it leads to something that was tested.
+pub fn adopted(text: &str, runs: &Runs) -> Vec<Range<usize>> {
     let tokens = lexer::tokens(text);
     let sentences = tokens.split(|token| matches!(token.text, "." | "!" | "?" | ";" | "|"));
     let is_firm = |tokens: &&[Token]| !tokens.iter().any(|it| words::RESERVATIONS.has(it.text));
     let mut names = Vec::new();
     for sentence in sentences.filter(is_firm) {
-        let mut last = "";
+        let (mut last, mut urges_change) = ("", false);
         for (index, pair) in sentence.windows(2).enumerate() {
-            let [verb, name] = pair else { continue };
-            // 采用Docker部署 is "deploy by means of Docker".
-            let is_means = |next: &Token| {
-                next.kind == Kind::Han && !next.text.starts_with(['替', '取', '代', '作'])
-            };
-            let urges = match verb.kind {
-                Kind::Han => {
-                    words::ADVICE.has(verb.text) && !sentence.get(index + 2).is_some_and(is_means)
-                }
+            let [word, name] = pair else { continue };
+            let urges = match word.kind {
+                Kind::Han => words::ADVICE.has(word.text) || word.text.starts_with("建议"),
                 _ => matches!(last, "" | ":" | "should" | "must") || words::ADVICE.has(last),
             };
-            let is_name = name.kind == Kind::Word && name.text.contains(char::is_uppercase);
-            if urges && is_name && words::ADOPTS.ends(verb.text) {
+            urges_change |= urges && (word.kind == Kind::Han || words::CHANGES.has(word.text));
+            let adopts = urges
+                && words::ADOPTS.ends(word.text)
+                && name.text.contains(char::is_uppercase)
+                && !sentence.get(index + 2).is_some_and(makes_it_a_means);
+            if adopts
+                || urges_change && words::TOWARDS.ends(word.text) && runs.have_tested(name.text)
+            {
                 names.push(name.span());
             }
-            last = verb.text;
+            last = word.text;
         }
     }
     names
+}
+
+/// 采用Docker部署 is "deploy by means of Docker".
+fn makes_it_a_means(next: &Token) -> bool {
+    next.kind == Kind::Han && !next.text.starts_with(['替', '取', '代', '作'])
 }
 
 /// Whether the `number` at the offset `at` could be a guess at work to come. "2 hours" could, but

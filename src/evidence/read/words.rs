@@ -139,7 +139,7 @@ pub static RANGES: Words = Words::new("- ~ / — → to", "到 至");
 pub static LISTS: Words = Words::new(", 、 / - & → and or to", "和 与 及 或 到 至");
 
 pub static CLAUSES: Words =
-    Words::new(", ; | — and but while whereas versus vs against", "而 但 相比");
+    Words::new(", ; | — and but while whereas where versus vs against", "而 但 相比");
 
 /// A later duration is a plan, not a measurement: "revisit in 3 months".
 pub static PLANS: Words = Words::new(
@@ -148,9 +148,24 @@ pub static PLANS: Words = Words::new(
     "建议 试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
 );
 
-/// An instruction that opens with one of these tells of time to come.
-pub static ORDERS: Words =
-    Words::new("run keep leave let give test soak schedule plan allow deploy next", "");
+/// A clause that opens with one of these is an instruction.
+pub static ORDERS: Words = Words::new(
+    "run test trial keep leave let give soak schedule allow deploy move migrate send route shift \
+     start begin set watch monitor observe wait review revisit try pilot import split roll pick",
+    "先迁 先切 先把 先将 先并行 并行运行 灰度",
+);
+
+pub static NEXT: Words = Words::new("next propose suggest recommend", "");
+
+/// What may stand before an instruction.
+pub static LEAD_INS: Words = Words::new("then first next finally also we you should", "");
+
+/// With one of these a clause states or compares, whatever it opens with.
+pub static STATEMENTS: Words = Words::new(
+    "is are was were has had took takes ran rose fell uses needs serves handles gets less lower \
+     more higher than",
+    "了",
+);
 
 /// What a report does to its candidates.
 pub static WEIGHS: Words = Words::new(
@@ -183,10 +198,14 @@ pub static CHANGES: Words =
 
 pub static ADOPTS: Words = Words::new("adopt adopting", "采用 採用");
 
+/// What a change leads to: "switch to", "replace it with".
+pub static TOWARDS: Words = Words::new("to with", "迁移到 迁移至 切换到 切换至 换成 替换为 改用");
+
 /// With one of these, a sentence that speaks of adopting does not advise it yet.
 pub static RESERVATIONS: Words = Words::new(
-    "not never t no cannot avoid against if unless until once when whether before after only later",
-    "不 勿 暂缓 如果 若 一旦 除非 是否 之前 之后 后再 再",
+    "not never t no cannot avoid against if unless until once when whether before after only later first \
+     trial test sandbox",
+    "不 勿 暂缓 如果 若 一旦 除非 是否 之前 之后 后再 再 先 试",
 );
 
 pub static ABBREVIATIONS: Words = Words::new("e.g i.e vs approx ca cf no fig ver incl avg", "");
