@@ -168,7 +168,8 @@ impl<'s> Subject<'s> {
 
     fn holds_guard(&self, at: &Location) -> bool {
         let machine = self.scene.machine();
-        // Unpacking an archive straight into a profile, closing its folders or resetting it reaches all that is there.
+        // Unpacking an archive straight into a profile, closing its folders or resetting it
+        // reaches all that is there.
         let is_profile = || {
             self.scene
                 .profiles()
