@@ -51,6 +51,16 @@ impl Token<'_> {
     }
 }
 
+/// The end of `tokens` for which `goes_on` holds, at most `reach` of them.
+pub fn tail<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    reach: usize,
+    goes_on: impl Fn(&&Token) -> bool,
+) -> &'t [Token<'a>] {
+    let length = tokens.iter().rev().take(reach).take_while(goes_on).count();
+    tokens.get(tokens.len() - length..).unwrap_or_default()
+}
+
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();

@@ -1,7 +1,7 @@
 //! Numbers in instructions. "Move 2 sites first" plans something, and measures nothing.
 
 use super::context::Context;
-use super::lexer::{Kind, Token};
+use super::lexer::{self, Kind, Token};
 use super::quantity::Quantity;
 use super::words;
 
@@ -10,8 +10,7 @@ const REACH: usize = 16;
 
 pub fn holds(at: &Context, number: Quantity) -> bool {
     let goes_on = |token: &&Token| !words::CLAUSES.has(token.text) && token.text != ":";
-    let length = at.before.iter().rev().take(REACH).take_while(goes_on).count();
-    let head = at.before.get(at.before.len() - length..).unwrap_or_default();
+    let head = lexer::tail(at.before, REACH, goes_on);
     let tells_result =
         head.iter().chain(at.after.iter().take(REACH).take_while(goes_on)).any(|it| {
             let lists = [&words::GAINS, &words::MEASURES, &words::STATEMENTS];

@@ -1,6 +1,6 @@
 //! Words that say a run succeeded or failed.
 
-use super::lexer::{Kind, Token};
+use super::lexer::{self, Kind, Token};
 use super::words;
 use crate::evidence::runs::Runs;
 
@@ -35,9 +35,7 @@ pub fn means_test(word: &str) -> bool {
 
 /// What the clause that ends in `token` is about.
 pub fn subject(before: &[Token], token: &Token, runs: &Runs) -> Subject {
-    let clause = before.iter().rev().take(CONDITION_REACH);
-    let clause = clause.take_while(|token| !words::CLAUSES.has(token.text)).count();
-    let clause = before.get(before.len() - clause..).unwrap_or_default();
+    let clause = lexer::tail(before, CONDITION_REACH, |token| !words::CLAUSES.has(token.text));
     let has = |words: &words::Words| clause.iter().chain([token]).any(|it| words.has(it.text));
     // In "the replacement for Traefik passed", Traefik did not.
     let mut opening = clause.iter().take_while(|token| !words::RELATIONS.has(token.text));
