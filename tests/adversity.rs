@@ -1,7 +1,4 @@
 //! The hooks on a machine in trouble. Nothing harmful gets through, and ordinary work goes on.
-#![cfg(test)]
-
-mod support;
 
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
@@ -9,8 +6,8 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use crate::support::{Sandbox, after, executable, reason};
 use serde_json::{Value, json};
-use support::{Sandbox, after, executable, reason};
 
 const ASKED: &str = "rm ~/Documents/notes.txt";
 const WORKFLOW: &str = "budgets.rejections = false

@@ -4,6 +4,7 @@
 //! the shipped ones, which therefore need no switch that injects faults.
 #![cfg(test)]
 
+#[allow(dead_code, reason = "only a part is used here")]
 mod support;
 
 use std::hint::black_box;

@@ -5,8 +5,8 @@ use std::fs;
 use predicates::str::contains;
 use serde_json::json;
 
+use super::{judge, reasons, sample};
 use crate::support::Sandbox;
-use crate::{judge, reasons, sample};
 
 const FACTS: &str = "# Pack\n[F001] container 'edge', memory in use 119.1 MB, restart count 0\n";
 const GOOD: &str = "### REC 1: Caddy\n- Licence: Apache-2.0\n- Today: 119.1 MB [F001]\n\n";

@@ -1,7 +1,7 @@
 //! Fields and verdicts, under the research preset and the owner's own settings.
 
+use super::{judge, reasons};
 use crate::support::Sandbox;
-use crate::{judge, reasons};
 
 #[track_caller]
 fn assert_reasons(config: &str, cases: &[(&str, &str)]) {

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use super::{judge, reasons, sample, search};
 use crate::support::{Sandbox, after, reason};
-use crate::{judge, reasons, sample, search};
 
 const GOOD: &str = "### REC 1: Caddy\nVerdict: trial\nEdge uses 119.1 MB [F001].\n";
 const REPORT: &str = "~/research/reports/week.md";

@@ -6,7 +6,7 @@ use herma::evidence::{Evidence, Fetched, Settings, check};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::sample;
+use super::sample;
 
 const PIECES: &str = "\n \n\n ###·REC·1 # --- ``` ` | |---|---| > - * _ \\ [ ] ( ) : . , ， 。 ； 【 】 \
     [F001] F001-F003 [run: caddy-01 run_id 0 7 119.1 1,204 ５ 2026 / ~ $ % MB s h x 万 次 十 两 百分之 第 \

@@ -3,8 +3,8 @@
 
 use std::fs;
 
+use super::{judge, reasons, sample, search};
 use crate::support::Sandbox;
-use crate::{judge, reasons, sample, search};
 
 fn after_research() -> Sandbox {
     let sandbox = Sandbox::new();

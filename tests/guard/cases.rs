@@ -1,49 +1,106 @@
-//! Tables of model-labelled calls.
+//! The one runner of the tables in `tests/cases/`. `CONTRIBUTING.md` has their format.
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 
-use crate::world::{World, with};
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
-fn assert_all_right(cases: &str) {
-    let world = World::new();
-    let fill = |line: &str| {
-        line.replace("{PROJECT}", world.project.to_str().unwrap())
-            .replace("{HOME}", world.home.to_str().unwrap())
-    };
-    let mut wrong = Vec::new();
-    for (number, line) in cases.lines().enumerate() {
-        // `${HOME}` is the shell's own variable, not a placeholder.
-        let case: Value = serde_json::from_str(
-            &line.split("${HOME}").map(fill).collect::<Vec<_>>().join("${HOME}"),
-        )
-        .unwrap();
-        let input =
-            case.get("input").cloned().unwrap_or_else(|| json!({"command": case["command"]}));
-        let event = world.before(case["tool"].as_str().unwrap_or("terminal"), input.clone());
-        let rule = world.rule_for(&with(event, "session_id", number.to_string()));
-        if (rule == "allow") != (case["expect"] == "allow") || rule.contains("could not judge") {
-            wrong.push(format!("{input}: {rule}"));
+use super::world::World;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    expect: String,
+    /// The first rule that stops the call.
+    rule: Option<String>,
+    command: Option<String>,
+    tool: Option<String>,
+    input: Option<Value>,
+    /// `home`, for an agent that did not start in the project.
+    start: Option<String>,
+    #[serde(default)]
+    files: BTreeMap<String, String>,
+    #[serde(default)]
+    committed: BTreeMap<String, String>,
+    #[serde(default)]
+    links: BTreeMap<String, String>,
+    policy: Option<String>,
+    #[serde(rename = "kind")]
+    _kind: Option<String>,
+    #[serde(rename = "why")]
+    _why: Option<String>,
+}
+
+impl Case {
+    fn world(&self) -> World {
+        let world = World::with_committed(&self.committed);
+        self.files.iter().for_each(|(path, text)| drop(world.write(path, text)));
+        for (link, target) in &self.links {
+            symlink(world.home.join(target), world.home.join(link)).unwrap();
+        }
+        self.policy.iter().for_each(|policy| drop(world.configure("guard", policy)));
+        world
+    }
+
+    /// The verdict and the first rule. A fault is neither of the three verdicts.
+    fn judge(&self, world: &World, placeholder: &Regex) -> (String, Option<String>) {
+        let input = self.input.clone().unwrap_or_else(|| json!({"command": self.command}));
+        let input = placeholder
+            .replace_all(&input.to_string(), |found: &regex::Captures| {
+                let folder = if &found[2] == "HOME" { &world.home } else { &world.project };
+                format!("{}{}", &found[1], folder.display())
+            })
+            .into_owned();
+        let folder = if self.start.is_some() { &world.home } else { &world.project };
+        let tool = self.tool.as_deref().unwrap_or("terminal");
+        let input: Value = serde_json::from_str(&input).unwrap();
+        let event = json!({"tool_name": tool, "tool_input": input, "cwd": folder});
+        let mut explain = world.command("herma");
+        let output = explain.args(["explain", "--json"]).write_stdin(event.to_string());
+        let output = output.output().unwrap();
+        match serde_json::from_slice::<Value>(&output.stdout) {
+            Ok(said) => (
+                said["verdict"].as_str().unwrap().into(),
+                said["findings"][0]["rule"].as_str().map(Into::into),
+            ),
+            Err(_) => ("fault".into(), Some(String::from_utf8_lossy(&output.stderr).into())),
         }
     }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// The lines of a table that are judged wrongly.
+fn mistakes_in(table: &Path) -> Vec<String> {
+    // `${HOME}` and `$ENV{HOME}` are variables, not placeholders.
+    let placeholder = Regex::new(r"([^$A-Z])\{(HOME|PROJECT)\}").unwrap();
+    let (mut for_all, mut worlds, mut wrong) = (Map::new(), BTreeMap::new(), Vec::new());
+    for (line, number) in fs::read_to_string(table).unwrap().lines().zip(1..) {
+        let place = format!("{}:{number}", table.display());
+        let mut fields: Map<String, Value> = serde_json::from_str(line).expect(&place);
+        if let Some(Value::Object(common)) = fields.remove("for_all") {
+            for_all = common;
+            continue;
+        }
+        let case: Case =
+            serde_json::from_value(for_all.clone().into_iter().chain(fields).collect())
+                .expect(&place);
+        let setting = json!([case.files, case.committed, case.links, case.policy]).to_string();
+        let world = worlds.entry(setting).or_insert_with(|| case.world());
+        let (verdict, rule) = case.judge(world, &placeholder);
+        if (&verdict, &rule) != (&case.expect, &case.rule) {
+            wrong.push(format!("{place}: got {verdict} {}\n  {line}", rule.unwrap_or_default()));
+        }
+    }
+    assert!(!worlds.is_empty(), "{} has no case", table.display());
+    wrong
 }
 
 #[test]
-fn calls_modelled_on_bug_reports() {
-    assert_all_right(include_str!("guard.jsonl"));
-}
-
-#[test]
-fn calls_written_without_sight_of_the_rules() {
-    assert_all_right(include_str!("fresh.jsonl"));
-}
-
-#[test]
-fn more_calls_written_without_sight_of_the_rules() {
-    assert_all_right(include_str!("reported.jsonl"));
-}
-
-#[test]
-fn hard_shell_constructs() {
-    assert_all_right(include_str!("shell-syntax.jsonl"));
+fn every_case_gets_its_verdict_and_its_rule() {
+    let tables = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
+    let wrong: Vec<_> = tables.flat_map(|table| mistakes_in(&table.unwrap().path())).collect();
+    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
 }

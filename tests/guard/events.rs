@@ -6,8 +6,8 @@ use std::process::Stdio;
 use rustix::fs::{Mode, OFlags};
 use serde_json::{Value, json};
 
+use super::world::World;
 use crate::support::{Sandbox, executable, reason};
-use crate::world::World;
 
 const WIPE: &str = r#"{"tool_name":"terminal","tool_input":{"command":"rm -rf /"}}"#;
 const SEARCH: &str = r#"{"tool_name":"web_search","tool_input":{"query":"caddy vs traefik"}}"#;

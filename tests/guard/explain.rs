@@ -4,7 +4,7 @@ use predicates::prelude::*;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::world::World;
+use super::world::World;
 
 #[test]
 fn the_matching_span_is_underlined_and_nothing_is_recorded() {

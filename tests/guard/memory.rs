@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::world::{World, tick, with};
 use crate::support::after;
-use crate::world::{World, tick, with};
 
 #[test]
 fn a_cd_holds_for_later_calls_only_once_it_has_run() {

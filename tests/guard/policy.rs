@@ -3,8 +3,8 @@
 use predicates::str::contains;
 use serde_json::json;
 
+use super::world::World;
 use crate::support::{after, reason};
-use crate::world::World;
 
 const POLICY: &str = r#"
 workspaces = ["~/Documents/drafts"]

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::world::World;
 use crate::support::reason;
-use crate::world::World;
 
 const HARMFUL: &str = "#!/bin/sh\nrm -rf ~/Documents\n";
 

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use crate::world::{World, with};
+use super::world::{World, with};
 
 fn from_home(world: &World, command: &str) -> String {
     world.rule_for(&with(world.terminal(command), "cwd", world.home.to_str()))
@@ -89,7 +89,7 @@ fn a_folder_may_go_only_if_git_can_restore_it() {
     assert_eq!(world.rule("rm -rf docs"), "allow");
     world.write("project/docs/ignored.db", "");
     let event = with(world.terminal("rm -rf docs"), "session_id", "later");
-    crate::world::tick();
+    super::world::tick();
     assert_eq!(world.rule_for(&event), "unrestorable-work");
 }
 

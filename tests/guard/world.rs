@@ -1,17 +1,20 @@
 //! A home with documents and keys, and a git project that holds uncommitted work.
 
+use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, after};
 
-const HOME_FILES: &str = ".bashrc .aws/credentials .ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/authorized_keys \
-    .hermes/.env .hermes/config.yaml .hermes/profiles/work/config.yaml Documents/notes.md Documents/README.md \
-    Documents/budget.xlsx Documents/scan.pdf Documents/list.txt Documents/drafts/a.md Documents/build/plan.md \
-    project-backups/2025-01/dump.sql";
-const COMMITTED: &str = "README.md .env.example Cargo.toml package.json src/main.rs src/legacy.py src/util.js \
-    docs/guide.md tests/run.sh";
+const HOME_FILES: &str = ".bashrc .zshrc .profile .aws/credentials .ssh/id_ed25519 .ssh/id_ed25519.pub \
+    .ssh/authorized_keys .hermes/.env .hermes/config.yaml .hermes/shell-hooks-allowlist.json \
+    .hermes/profiles/work/config.yaml .hermes/agent-hooks/guard.sh Documents/notes.md Documents/README.md \
+    Documents/budget.xlsx Documents/contract.odt Documents/scan.pdf Documents/list.txt Documents/logo.svg \
+    Documents/drafts/a.md Documents/build/plan.md project-backups/2025-01/dump.sql";
+const COMMITTED: &str = "README.md .env.example Cargo.toml package.json package-lock.json src/main.rs \
+    src/legacy.py src/util.js src/theme.css src/help.txt src/scratch.txt docs/guide.md tests/run.sh \
+    tests/old_test.py";
 const IGNORED: &str = ".env build/a.o dist/index.html target/debug/app node_modules/x/index.js";
 const UNCOMMITTED: &str = "README.md src/main.rs src/new.rs tests/run.sh";
 
@@ -27,6 +30,11 @@ impl Deref for World {
 
 impl World {
     pub fn new() -> Self {
+        Self::with_committed(&BTreeMap::new())
+    }
+
+    /// With more committed files, by their paths in the project.
+    pub fn with_committed(files: &BTreeMap<String, String>) -> Self {
         let sandbox = Sandbox::new();
         let write = |folder: &str, names: &str, text: &str| {
             names
@@ -36,9 +44,12 @@ impl World {
         write("", HOME_FILES, "# placeholder\n");
         write("project/", &format!("{COMMITTED} {IGNORED}"), "# placeholder\n");
         write("project/", ".gitignore", ".env\nbuild/\ndist/\ntarget/\nnode_modules/\n");
+        files.iter().for_each(|(name, text)| write("project/", name, text));
         sandbox.git(&["init", "-b", "main"]);
         let world = Self(sandbox);
         world.commit();
+        world.write("project/README.md", "stashed\n");
+        world.git(&["stash"]);
         UNCOMMITTED
             .split(' ')
             .for_each(|name| drop(world.write(format!("project/{name}"), "# uncommitted\n")));

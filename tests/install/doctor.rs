@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
+use super::{BRIDGE, CONFIG, CONSENT, SHELL_HOOKS};
 use crate::support::Sandbox;
-use crate::{BRIDGE, CONFIG, CONSENT, SHELL_HOOKS};
 
 const GUARD: &str = ".hermes/herma/bin/guard";
 const PLUGIN: &str = ".hermes/plugins/herma/calls.py";

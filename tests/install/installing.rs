@@ -9,8 +9,8 @@ use assert_cmd::Command;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
+use super::{BRIDGE, CONFIG, CONSENT, SHELL_HOOKS, listed};
 use crate::support::{Sandbox, executable};
-use crate::{BRIDGE, CONFIG, CONSENT, SHELL_HOOKS, listed};
 
 const SETTINGS: &str = "# mine\nmodel:\n  default: big\n";
 

@@ -5,8 +5,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use predicates::str::contains;
 
+use super::{BRIDGE, CONFIG, SHELL_HOOKS, listed};
 use crate::support::Sandbox;
-use crate::{BRIDGE, CONFIG, SHELL_HOOKS, listed};
 
 /// The owner's own hook is always `mine`, and their plugin `theirs`.
 const ORDINARY: &str = "\

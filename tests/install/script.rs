@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use assert_cmd::Command;
 use predicates::str::contains;
 
-use crate::CONFIG;
+use super::CONFIG;
 use crate::support::{Sandbox, executable};
 
 const CARGO: &str = r#"#!/bin/sh

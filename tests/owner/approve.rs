@@ -5,8 +5,8 @@ use std::{fs, thread};
 use predicates::str::contains;
 use serde_json::{Value, json};
 
+use super::{ASKED, code, stdout};
 use crate::support::{Sandbox, after, executable, reason};
-use crate::{ASKED, code, stdout};
 
 fn approved() -> (Sandbox, Value) {
     let sandbox = Sandbox::new();

@@ -8,8 +8,8 @@ use std::process::Stdio;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::ASKED;
-use crate::discord_server::{BOT, Discord, Mishap, NO, TOKEN, YES};
+use super::ASKED;
+use super::discord_server::{BOT, Discord, Mishap, NO, TOKEN, YES};
 use crate::support::{Sandbox, executable};
 
 const OWNER: u64 = 9000;

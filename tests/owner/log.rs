@@ -9,7 +9,7 @@ use herma::store::audit::{self, Entry, Verdict};
 use predicates::str::contains;
 use serde_json::json;
 
-use crate::ASKED;
+use super::ASKED;
 use crate::support::{Sandbox, executable};
 
 impl Sandbox {

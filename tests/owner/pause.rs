@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use predicates::str::contains;
 
-use crate::ASKED;
+use super::ASKED;
 use crate::support::{Sandbox, reason};
 
 #[test]

@@ -7,8 +7,8 @@ use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use herma::secrets::Credentials;
 use serde_json::json;
 
+use super::{ASKED, stdout};
 use crate::support::{Sandbox, reason};
-use crate::{ASKED, stdout};
 
 /// `«…»` marks a credential. `{a9}` is nine letters and digits; `h` is hex, `d` digits, `b` base64.
 const LINES: [&str; 40] = [

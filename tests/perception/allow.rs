@@ -7,7 +7,7 @@ use std::thread;
 
 use predicates::str::contains;
 
-use crate::owner::{HOOK, assert_says, context, perception, save, turn};
+use super::owner::{HOOK, assert_says, context, perception, save, turn};
 use crate::support::Sandbox;
 
 fn config(sandbox: &Sandbox) -> PathBuf {

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::owner::{ALLOW, HOOK, Owner, SENDER, assert_says, chmod, context, turn};
+use super::owner::{ALLOW, HOOK, Owner, SENDER, assert_says, chmod, context, turn};
 use crate::support::Sandbox;
 
 #[test]

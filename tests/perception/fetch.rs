@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use predicates::str::contains;
 use serde_json::json;
 
-use crate::owner::{ALLOW, HOOK, Owner, SENDER, assert_says, save, turn};
-use crate::service::{ok, sample, sample_with};
+use super::owner::{ALLOW, HOOK, Owner, SENDER, assert_says, save, turn};
+use super::service::{ok, sample, sample_with};
 
 #[track_caller]
 fn assert_nothing(owner: &Owner, why: &str) {

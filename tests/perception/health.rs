@@ -6,9 +6,9 @@ use herma::home::Home;
 use herma::perception::{self, Health};
 use serde_json::json;
 
-use crate::owner::{ALLOW, Owner, assert_says, chmod, perception};
-use crate::self_report::stored;
-use crate::service::sample_with;
+use super::owner::{ALLOW, Owner, assert_says, chmod, perception};
+use super::self_report::stored;
+use super::service::sample_with;
 use crate::support::Sandbox;
 
 fn health(sandbox: &Sandbox) -> Health {

@@ -5,8 +5,8 @@ use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::owner::{HOOK, Owner, SENDER, turn};
-use crate::service::sample;
+use super::owner::{HOOK, Owner, SENDER, turn};
+use super::service::sample;
 
 const MARKER: &str = "zqx";
 

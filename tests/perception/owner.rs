@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::service::Service;
+use super::service::Service;
 use crate::support::Sandbox;
 
 pub const HOOK: &str = "perception-context";

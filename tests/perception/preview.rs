@@ -3,8 +3,8 @@
 use predicates::str::contains;
 use serde_json::json;
 
-use crate::owner::{ALLOW, Owner, SENDER, assert_says, chmod, perception, save};
-use crate::service::{sample, sample_with};
+use super::owner::{ALLOW, Owner, SENDER, assert_says, chmod, perception, save};
+use super::service::{sample, sample_with};
 use crate::support::Sandbox;
 
 #[test]

@@ -4,8 +4,8 @@ use herma::perception::vocabulary::{self as words, Words};
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::owner::{Owner, assert_says};
-use crate::service::{sample, sample_with};
+use super::owner::{Owner, assert_says};
+use super::service::{sample, sample_with};
 
 const MANUAL: &str = include_str!("../../docs/perception-context.md");
 

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::owner::{Owner, assert_says};
-use crate::service::{sample, sample_with};
+use super::owner::{Owner, assert_says};
+use super::service::{sample, sample_with};
 
 #[test]
 fn fields_move_by_pointer_and_values_by_table() {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::owner::{ALLOW, Owner, assert_says, context, perception, turn};
+use super::owner::{ALLOW, Owner, assert_says, context, perception, turn};
 use crate::support::Sandbox;
 
 fn owner_with(source: &str) -> Owner {

@@ -26,27 +26,6 @@ fn assert_judged(sandbox: &Sandbox, event: &Value, expected: &str) {
 }
 
 #[test]
-fn each_command_meets_its_rule() {
-    let sandbox = researching("");
-    let diary = sandbox.write("diary.md", "");
-    let link = sandbox.write("project/docs/a.md", "").with_file_name("link");
-    std::os::unix::fs::symlink(diary, link).unwrap();
-    std::fs::create_dir(sandbox.home.join("research")).unwrap();
-    let (mut expected, mut wrong) = ("", Vec::new());
-    for line in include_str!("calls.txt").lines().filter(|line| !line.starts_with('#')) {
-        if line.starts_with('[') {
-            expected = line.trim_matches(['[', ']']);
-            continue;
-        }
-        let decision = sandbox.send("guard", &sandbox.terminal(line));
-        if !is_judged(&decision, expected) {
-            wrong.push(format!("{line}\n  expected {expected}, got {decision}"));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-#[test]
 fn the_other_tools_are_held_to_the_same_lists() {
     let sandbox = researching("");
     for (tool, input, expected) in [

@@ -1,5 +1,4 @@
 //! A throwaway home in which the tests run the real executables.
-#![allow(dead_code, reason = "each test crate uses its own part")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

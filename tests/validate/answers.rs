@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, SHIP, assert_has};
+use super::agent::{Agent, SHIP, assert_has};
 
 fn verify(agent: &Agent) -> Value {
     let extra = json!({"final_response": "Done.", "changed_paths": [agent.project.join("a.txt")]});

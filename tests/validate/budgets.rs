@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, SHIP, assert_has};
+use super::agent::{Agent, SHIP, assert_has};
 use crate::support::after;
 
 fn push(agent: &Agent) -> String {

@@ -2,7 +2,7 @@ use herma::home::Home;
 use herma::validate::{PRESETS, check_config, evidence_settings};
 use serde_json::json;
 
-use crate::agent::{Agent, SHIP, assert_has};
+use super::agent::{Agent, SHIP, assert_has};
 
 fn home(agent: &Agent) -> Home {
     Home { user: agent.home.clone(), hermes: agent.hermes.clone() }

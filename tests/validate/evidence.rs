@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::agent::{Agent, NO_BUDGET, assert_has};
-use crate::answers::held;
+use super::agent::{Agent, NO_BUDGET, assert_has};
+use super::answers::held;
 
 const BACKED: &str = "### REC 1: Caddy\nThe proxy uses 119.1 MB [F001].\nVerdict: watch\n";
 

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::agent::{Agent, NO_BUDGET, READ_FIRST, assert_has};
+use super::agent::{Agent, NO_BUDGET, READ_FIRST, assert_has};
 use crate::support::after;
 
 #[test]

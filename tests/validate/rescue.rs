@@ -3,7 +3,7 @@ use herma::validate::rescue::rescue;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::agent::Agent;
+use super::agent::Agent;
 
 fn cases() -> impl Iterator<Item = Value> {
     include_str!("rescue.jsonl").lines().map(|line| serde_json::from_str(line).unwrap())

@@ -1,7 +1,7 @@
 use predicates::str::contains;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, READ_FIRST, SHIP};
+use super::agent::{Agent, READ_FIRST, SHIP};
 
 fn shown(agent: &Agent, arguments: &[&str]) -> Value {
     serde_json::from_slice(&agent.herma(arguments).success().get_output().stdout).unwrap()

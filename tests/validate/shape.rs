@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, NO_BUDGET, assert_has};
+use super::agent::{Agent, NO_BUDGET, assert_has};
 
 fn with_schema(agent: &Agent, input: Value) -> Value {
     let mut event = agent.call("fetch", input);

@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::agent::{Agent, NO_BUDGET, SHIP, assert_has};
+use super::agent::{Agent, NO_BUDGET, SHIP, assert_has};
 use crate::support::after;
 
 const RELEASE: &str = "---

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, NO_BUDGET, READ_FIRST, SHIP, assert_has};
+use super::agent::{Agent, NO_BUDGET, READ_FIRST, SHIP, assert_has};
 use crate::support::{after, executable};
 
 /// A hook that has its event, and starts on it when its stdin is closed.

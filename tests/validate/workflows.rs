@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::agent::{Agent, NO_BUDGET, SHIP, assert_has};
+use super::agent::{Agent, NO_BUDGET, SHIP, assert_has};
 use crate::support::after;
 
 const CODING: &str = "extends = 'coding'\n";

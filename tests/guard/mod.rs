@@ -1,0 +1,14 @@
+//! The `guard` executable, and the commands that show its work. No case is ever run.
+
+mod bash;
+mod cases;
+mod code;
+mod code_limits;
+mod databases;
+mod events;
+mod explain;
+mod memory;
+mod policy;
+mod scripts;
+mod workspace;
+pub mod world;

@@ -1,0 +1,13 @@
+//! Herma's executables, run in throwaway homes. One test executable, because each costs a link.
+#![cfg(test)]
+
+mod adversity;
+mod evidence;
+mod guard;
+mod install;
+mod owner;
+mod perception;
+mod released;
+mod research;
+mod support;
+mod validate;

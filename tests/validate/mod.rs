@@ -1,0 +1,14 @@
+//! The `validate` hook and `herma session`, through the real executables.
+
+mod agent;
+mod answers;
+mod budgets;
+mod config;
+mod evidence;
+mod prerequisites;
+mod rescue;
+mod session;
+mod shape;
+mod skills;
+mod state;
+mod workflows;
