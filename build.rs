@@ -10,6 +10,10 @@ use serde_json::Value;
 
 type Index = BTreeMap<String, Vec<String>>;
 
+/// The effects that have a variant of `Verb`, and so are no hazards.
+const VERBS: &str = "run execute list read show show-names copy upload create write edit append delete \
+    move chmod mention request post present may-delete unparsable past-limit unreadable-script";
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=hooks/rules");
     let mut paths: Vec<_> =
@@ -21,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     });
     paths.sort();
     let [mut programs, mut rules, mut ids, mut places] = <[Index; 4]>::default();
-    let mut code = String::from("pub static SOURCES: &[(&str, &str)] = &[\n");
+    let mut code = String::from("pub(crate) static SOURCES: &[(&str, &str)] = &[\n");
     for path in paths {
         let text = fs::read_to_string(&path)?;
         let pack: Value =
@@ -44,6 +48,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     code += "];\n";
+    let is_hazard = |name: &&String| !VERBS.split_whitespace().any(|verb| verb == *name);
+    code += &constants("Hazard", rules.keys().filter(is_hazard));
+    code += &constants("Place", places.keys());
     for (name, index) in
         [("PROGRAMS", programs), ("RULES", rules), ("RULE_IDS", ids), ("PLACES", places)]
     {
@@ -52,6 +59,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         code += "];\n";
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("packs.rs"), code)?)
+}
+
+fn constants<'a>(kind: &str, names: impl Iterator<Item = &'a String>) -> String {
+    let constant = |name: &String| {
+        let identifier = name.to_uppercase().replace('-', "_");
+        format!("pub const {identifier}: Self = Self(Cow::Borrowed({name:?}));\n")
+    };
+    format!("#[allow(dead_code)]\nimpl {kind} {{\n{}}}\n", names.map(constant).collect::<String>())
 }
 
 fn file_under(index: &mut Index, keys: Option<&Value>, json: &str) {

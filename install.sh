@@ -36,7 +36,7 @@ need_toolchain() {
 build() {
     name=$1
     shift
-    messages=$(cargo rustc --manifest-path "$source/Cargo.toml" --release --locked \
+    messages=$(cargo rustc --manifest-path "$source/Cargo.toml" --locked --profile "${HERMA_BUILD_PROFILE:-release}" \
         --message-format=json-render-diagnostics --bin "$name" -- "$@") || return
     printf '%s\n' "$messages" | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }

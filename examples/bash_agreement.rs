@@ -25,7 +25,7 @@ fn main() -> Result<()> {
             // Bash reports an error inside `[[ ]]` without failing.
             let valid = output.status.success()
                 && !String::from_utf8_lossy(&output.stderr).contains("conditional");
-            let parsed = herma::shell::parse(&command);
+            let parsed = herma::engine::shell::parse(&command);
             total += 1;
             if valid == parsed.is_ok() {
                 agreed += 1;

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use herma::store::digest;
+use herma::engine::text::digest;
 use serde_json::{Value, json};
 
 const PIPELINE: &str = "cat README.md | grep -v '^#' | sort | uniq -c | head -20";

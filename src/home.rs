@@ -1,54 +1,81 @@
-//! Where Hermes and Herma keep their files.
+//! The folders of the owner, of the host's profile, and of Herma.
 
-use std::env;
-use std::fs;
 use std::path::{self, Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::store::files;
+use crate::engine::secrets::{Credentials, dotenv};
+use crate::sys;
 
-/// One Hermes profile, and the home folder of the person who owns it.
+/// The variable that names the profile, and the default profile's folder in the owner's home.
+pub(crate) const PROFILE_VARIABLE: &str = "HERMES_HOME";
+const DEFAULT_PROFILE: &str = ".hermes";
+const MAX_ENV_BYTES: u64 = 1 << 20;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Home {
     /// `$HOME`.
     pub user: PathBuf,
     /// `$HERMES_HOME`: `~/.hermes`, or `~/.hermes/profiles/NAME`.
-    pub hermes: PathBuf,
+    pub profile: PathBuf,
+    /// Everything of Herma's lies below this folder.
+    pub data: PathBuf,
+    /// `$TMPDIR`.
+    pub temp: Option<PathBuf>,
 }
 
 impl Home {
-    pub fn from_env() -> Result<Self> {
+    /// The default profile of the person whose home folder is `user`.
+    pub fn of(user: impl Into<PathBuf>) -> Self {
+        let user = user.into();
+        let profile = user.join(DEFAULT_PROFILE);
+        Self { user, data: profile.join("herma"), profile, temp: None }
+    }
+
+    pub(crate) fn from_env() -> Result<Self> {
         let variable =
             |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let user = variable("HOME").or_else(listed_home).context(
-            "HOME is not set, so the home folder is unknown; start Hermes with HOME set",
+            "HOME is not set, so the home folder is unknown; start the agent with HOME set",
         )?;
-        let mut home = Self { hermes: user.join(".hermes"), user };
-        if let Some(hermes) = variable("HERMES_HOME") {
-            home.hermes = path::absolute(home.expand(&hermes))?.components().collect();
-        }
-        Ok(home)
+        let home = Self { temp: variable("TMPDIR"), ..Self::of(user) };
+        Ok(match variable(PROFILE_VARIABLE) {
+            Some(named) => home.at(path::absolute(home.expand(&named))?.components().collect()),
+            None => home,
+        })
+    }
+
+    fn at(&self, profile: PathBuf) -> Self {
+        Self { data: profile.join("herma"), profile, ..self.clone() }
     }
 
     /// The default profile, which holds the named ones.
-    pub fn root(&self) -> Self {
-        let profiles = self.hermes.parent().filter(|parent| parent.ends_with("profiles"));
-        let hermes = profiles.and_then(Path::parent).unwrap_or(&self.hermes);
-        Self { user: self.user.clone(), hermes: hermes.to_owned() }
+    pub(crate) fn root(&self) -> Self {
+        let profiles = self.profile.parent().filter(|parent| parent.ends_with("profiles"));
+        self.at(profiles.and_then(Path::parent).unwrap_or(&self.profile).into())
     }
 
-    pub fn profile(&self, name: &str) -> Self {
-        let mut home = self.root();
-        if name != "default" {
-            home.hermes.extend(["profiles", name]);
-        }
-        home
+    pub fn with_profile(&self, name: &str) -> Self {
+        let root = self.root();
+        if name == "default" { root } else { self.at(root.profile.join("profiles").join(name)) }
     }
 
-    pub fn profile_name(&self) -> &str {
-        let name = self.hermes.file_name().and_then(|name| name.to_str());
+    pub(crate) fn profile_name(&self) -> &str {
+        let name = self.profile.file_name().and_then(|name| name.to_str());
         name.filter(|_| *self != self.root()).unwrap_or("default")
+    }
+
+    /// The credentials in the `.env` of this profile and of the default one. A missing file holds
+    /// none; one that is unreadable, not a regular file or over 1 MiB is an error.
+    pub fn credentials(&self) -> Result<Credentials> {
+        let root = Some(self.root()).filter(|root| root != self);
+        let mut texts = Vec::new();
+        for home in [self].into_iter().chain(&root) {
+            let bytes = sys::fs::read(&home.profile.join(".env"), MAX_ENV_BYTES)?;
+            texts.extend(bytes.as_deref().map(dotenv::decode));
+        }
+        Ok(Credentials::parse(texts.iter().map(String::as_str)))
     }
 
     /// `herma` with these arguments, as the owner types it so that it acts on this profile.
@@ -62,33 +89,26 @@ impl Home {
     /// The default profile, then the named ones in order.
     pub fn profiles(&self) -> Vec<Self> {
         let root = self.root();
-        let folders = files::entries(&root.hermes.join("profiles")).into_iter();
-        let named = folders
-            .filter(|path| path.is_dir())
-            .map(|hermes| Self { user: self.user.clone(), hermes });
+        let folders = sys::fs::entries(&root.profile.join("profiles")).into_iter();
+        let named = folders.filter(|path| path.is_dir()).map(|profile| self.at(profile));
         [root].into_iter().chain(named).collect()
     }
 
-    /// Everything of Herma's lies below this folder.
-    pub fn herma(&self) -> PathBuf {
-        self.hermes.join("herma")
-    }
-
     pub fn bin(&self) -> PathBuf {
-        self.herma().join("bin")
+        self.data.join("bin")
     }
 
     /// The config file of the hook with this name.
     pub fn config(&self, hook: &str) -> PathBuf {
-        self.herma().join(format!("{hook}.toml"))
+        self.data.join(format!("{hook}.toml"))
     }
 
     pub fn state(&self) -> PathBuf {
-        self.herma().join("state")
+        self.data.join("state")
     }
 
     /// `path` with a leading `~` replaced.
-    pub fn expand(&self, path: &Path) -> PathBuf {
+    pub(crate) fn expand(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.user.join(rest))
     }
 }
@@ -108,11 +128,11 @@ mod tests {
 
     #[test]
     fn profiles_share_one_root() {
-        let root = Home { user: "/home/u".into(), hermes: "/home/u/.hermes".into() };
-        let work = root.profile("work");
-        assert_eq!(work.hermes, Path::new("/home/u/.hermes/profiles/work"));
+        let root = Home::of("/home/u");
+        let work = root.with_profile("work");
+        assert_eq!(work.profile, Path::new("/home/u/.hermes/profiles/work"));
         assert_eq!((root.profile_name(), work.profile_name()), ("default", "work"));
         assert_eq!(work.root(), root);
-        assert_eq!(work.profile("default"), root);
+        assert_eq!(work.with_profile("default"), root);
     }
 }

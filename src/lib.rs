@@ -1,22 +1,23 @@
 //! The inside of Herma's executables. Their JSON and their config files are the public interface;
 //! this library is not. `docs/architecture.md` is the map.
 
-pub mod approvals;
+mod approvals;
+pub mod audit;
 pub mod cli;
-pub mod config;
-pub mod effects;
+mod config;
+mod discord;
+pub mod engine;
+pub mod event;
 pub mod evidence;
 pub mod guard;
 pub mod home;
 pub mod hook;
 pub mod host;
-pub mod install;
-pub mod machine;
-pub mod packs;
+mod install;
 pub mod perception;
-pub mod secrets;
-pub mod shell;
-pub mod store;
-pub mod text;
+mod registry;
+mod session;
+mod store;
+mod sys;
 pub mod validate;
-pub mod yaml;
+mod yaml;

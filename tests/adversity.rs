@@ -6,8 +6,9 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Sandbox, after, executable, reason};
 use serde_json::{Value, json};
+
+use crate::support::{Sandbox, after, executable, reason};
 
 const ASKED: &str = "rm ~/Documents/notes.txt";
 const WORKFLOW: &str = "budgets.rejections = false

@@ -13,7 +13,8 @@ use std::process::{Command, ExitCode, Output, Stdio};
 use std::time::Duration;
 use std::{env, process, thread};
 
-use herma::hook::{Answer, Decision, Event, Hook, OnFault, Setup};
+use herma::event::{Decision, Event};
+use herma::hook::{Answer, Hook, OnFault, Setup};
 use libtest_mimic::{Arguments, Trial};
 use rustix::process::{Signal, getpid, kill_process};
 use serde_json::{Value, json};
@@ -199,7 +200,7 @@ fn wrong_arguments() {
     assert_blocks(&with("guard", &["--confg", "a"], CALL), "--confg");
     assert_passes(&with("guard", &["--confg", "a"], OTHER_EVENT));
     assert_blocks(&with("herma", &["wrap"], CALL), "command line");
-    assert_blocks(&with("herma", &["wrap", "--", "./missing"], CALL), "cannot start ./missing");
+    assert_blocks(&with("herma", &["wrap", "--", "./missing"], CALL), "cannot run ./missing");
 }
 
 fn wrapped_answers() {

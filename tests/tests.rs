@@ -5,6 +5,7 @@ mod adversity;
 mod evidence;
 mod guard;
 mod install;
+mod layers;
 mod owner;
 mod perception;
 mod released;

@@ -5,10 +5,10 @@ use jiff::Timestamp;
 use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
 use super::{Call, Finding};
-use crate::config::ConfigFile;
-use crate::config::draft;
+use crate::config::{ConfigFile, draft};
+use crate::engine::policy::Policy;
+use crate::engine::text;
 use crate::home::Home;
-use crate::{guard, text};
 
 /// Fails if a target cannot be written down so that the owner can read it and the guard match it.
 pub(super) fn check(call: &Call) -> Result<()> {
@@ -27,13 +27,13 @@ pub(super) fn check(call: &Call) -> Result<()> {
 pub(super) fn append(call: &Call, code: &str, home: &Home, now: Timestamp) -> Result<()> {
     let path = &call.policy;
     let old = ConfigFile::optional(path.clone()).read()?.unwrap_or_default();
-    guard::check_config(&old, path, home).with_context(|| {
+    Policy::check(&old, path).with_context(|| {
         format!("mend the policy first, with `{}`", home.command("config edit guard"))
     })?;
     let note =
         format!("# Approved on {} with `herma approve {code} --always`.", now.strftime("%F"));
     let new = with_entries(old, &call.findings, &note)?;
-    guard::check_config(&new, path, home).context("the guard would not accept the new entry")?;
+    Policy::check(&new, path).context("the guard would not accept the new entry")?;
     draft::save(path, new.as_bytes(), home)
 }
 

@@ -3,15 +3,15 @@
 use anyhow::{Context, Result, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Desk, State, Subject, Ticket, always};
-use crate::store::audit::{self, Entry, Verdict};
+use super::{RequestStore, State, Subject, Ticket, always};
+use crate::audit::{self, Entry, Kind};
 
 const GRANT: SignedDuration = SignedDuration::from_mins(15);
 const COOLDOWN: SignedDuration = SignedDuration::from_hours(1);
 const LONGEST_GRANT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ruling {
+pub(crate) enum OwnerAnswer {
     Once,
     /// Any call with the same rules and targets, for this long.
     For(SignedDuration),
@@ -20,9 +20,9 @@ pub enum Ruling {
     Deny,
 }
 
-impl Ruling {
+impl OwnerAnswer {
     /// Fails with the cause if this cannot be the answer to `ticket`.
-    pub fn check(self, ticket: &Ticket, now: Timestamp) -> Result<()> {
+    pub(crate) fn check(self, ticket: &Ticket, now: Timestamp) -> Result<()> {
         let code = &ticket.code;
         match (self, &ticket.subject, ticket.state(now)) {
             (Self::Deny, ..) => Ok(()),
@@ -40,59 +40,59 @@ impl Ruling {
     }
 }
 
-impl Desk {
+impl RequestStore {
     /// Records the answer that `by` gave on seeing `seen`, unless the request has changed since.
     /// The caller has made sure that it is the owner's.
-    pub fn decide(
+    pub(crate) fn decide(
         &self,
         seen: &Ticket,
-        ruling: Ruling,
+        answer: OwnerAnswer,
         by: &str,
         now: Timestamp,
     ) -> Result<Ticket> {
         let _lock = self.lock()?;
         let code = &seen.code;
-        let mut ticket = self.shelf_of(seen).get(&seen.key)?.context("the request is gone")?;
+        let mut ticket = self.records_of(seen).get(&seen.key)?.context("the request is gone")?;
         let unchanged = (ticket.asked, ticket.state) == (seen.asked, seen.state);
         ensure!(unchanged, "{code} changed in the meantime; look at it again");
-        ruling.check(&ticket, now)?;
-        let (state, until) = match (&ticket.subject, ruling) {
-            (Subject::Recommendation { .. }, Ruling::Deny) => (State::Denied, None),
+        answer.check(&ticket, now)?;
+        let (state, until) = match (&ticket.subject, answer) {
+            (Subject::Recommendation { .. }, OwnerAnswer::Deny) => (State::Denied, None),
             (Subject::Recommendation { .. }, _) => (State::Approved, None),
-            (Subject::Call(_), Ruling::Once) => (State::Approved, Some(now + GRANT)),
-            (Subject::Call(call), Ruling::For(length)) => {
+            (Subject::Call(_), OwnerAnswer::Once) => (State::Approved, Some(now + GRANT)),
+            (Subject::Call(call), OwnerAnswer::For(length)) => {
                 self.widen(call, code, now + length)?;
                 (State::Widened, Some(now + length))
             }
-            (Subject::Call(call), Ruling::Always) => {
+            (Subject::Call(call), OwnerAnswer::Always) => {
                 always::append(call, code, &self.home, now)?;
                 (State::Widened, None)
             }
-            (Subject::Call(call), Ruling::Deny) => {
+            (Subject::Call(call), OwnerAnswer::Deny) => {
                 self.narrow(call, code);
                 self.deny(call, code, now + COOLDOWN)?;
                 (State::Denied, Some(now + COOLDOWN))
             }
         };
         if let Subject::Call(call) = &ticket.subject
-            && ruling != Ruling::Deny
+            && answer != OwnerAnswer::Deny
         {
             self.lift_denial(call);
         }
         ticket.enter(state, until);
         ticket.decided_by = Some(by.into());
         self.save(&ticket)?;
-        audit::record(&self.home, entry(&ticket, ruling, by));
+        audit::record(&self.home, entry(&ticket, answer, by));
         Ok(ticket)
     }
 }
 
-fn entry(ticket: &Ticket, ruling: Ruling, by: &str) -> Entry<'static> {
-    let (verdict, extent) = match ruling {
-        Ruling::Once => (Verdict::Approve, String::new()),
-        Ruling::For(length) => (Verdict::Approve, format!(" for {length:#}")),
-        Ruling::Always => (Verdict::Approve, " always".into()),
-        Ruling::Deny => (Verdict::Deny, String::new()),
+fn entry(ticket: &Ticket, answer: OwnerAnswer, by: &str) -> Entry<'static> {
+    let (verdict, extent) = match answer {
+        OwnerAnswer::Once => (Kind::Approve, String::new()),
+        OwnerAnswer::For(length) => (Kind::Approve, format!(" for {length:#}")),
+        OwnerAnswer::Always => (Kind::Approve, " always".into()),
+        OwnerAnswer::Deny => (Kind::Deny, String::new()),
     };
     let reason = format!("by {by}{extent}: {}", ticket.headline());
     Entry::new("herma", verdict).code(&ticket.code).rule(ticket.rule()).reason(reason)
@@ -100,15 +100,13 @@ fn entry(ticket: &Ticket, ruling: Ruling, by: &str) -> Entry<'static> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
-    use crate::approvals::{Finding, Request, Standing};
+    use crate::approvals::{Finding, Request, RequestStatus};
+    use crate::event::{Ids, ToolCall};
     use crate::home::Home;
-    use crate::hook::{Ids, ToolCall};
 
-    /// A desk, with a clock that the test sets in minutes.
-    struct Office(Desk, tempfile::TempDir);
+    /// A store, with a clock that the test sets in minutes.
+    struct Office(RequestStore, tempfile::TempDir);
 
     fn at(minute: i64) -> Timestamp {
         Timestamp::UNIX_EPOCH + SignedDuration::from_mins(minute)
@@ -117,18 +115,18 @@ mod tests {
     impl Office {
         fn new() -> Self {
             let folder = tempfile::tempdir().unwrap();
-            let home = Home { user: folder.path().into(), hermes: folder.path().join(".hermes") };
-            Self(Desk::new(&home), folder)
+            let home = Home::of(folder.path());
+            Self(RequestStore::new(&home), folder)
         }
 
-        fn ask(&self, minute: i64, fingerprint: &str, targets: &[&str]) -> Standing {
+        fn ask(&self, minute: i64, fingerprint: &str, targets: &[&str]) -> RequestStatus {
             let finding = |target: &&str| Finding {
                 rule: "rule".into(),
                 reason: "reason".into(),
                 target: (*target).into(),
             };
             let request = Request {
-                call: &ToolCall { name: "tool".into(), input: json!({}) },
+                call: &ToolCall::terminal(""),
                 ids: &Ids::default(),
                 directory: self.1.path(),
                 fingerprint,
@@ -139,12 +137,17 @@ mod tests {
         }
 
         fn runs(&self, minute: i64, fingerprint: &str, targets: &[&str]) -> bool {
-            matches!(self.ask(minute, fingerprint, targets), Standing::Granted { .. })
+            matches!(self.ask(minute, fingerprint, targets), RequestStatus::Granted { .. })
         }
 
-        fn answer(&self, minute: i64, asked: &Standing, ruling: Ruling) -> Result<Ticket> {
-            let (desk, ticket) = Desk::find(&self.0.home, asked.code())?;
-            desk.decide(&ticket, ruling, "terminal", at(minute))
+        fn answer(
+            &self,
+            minute: i64,
+            asked: &RequestStatus,
+            answer: OwnerAnswer,
+        ) -> Result<Ticket> {
+            let (requests, ticket) = RequestStore::find(&self.0.home, asked.code())?;
+            requests.decide(&ticket, answer, "terminal", at(minute))
         }
     }
 
@@ -152,9 +155,9 @@ mod tests {
     fn a_grant_lapses_after_fifteen_minutes() {
         let office = Office::new();
         let asked = office.ask(0, "a", &["x"]);
-        office.answer(0, &asked, Ruling::Once).unwrap();
+        office.answer(0, &asked, OwnerAnswer::Once).unwrap();
         assert_eq!(office.ask(15, "a", &["x"]), asked);
-        office.answer(15, &asked, Ruling::Once).unwrap();
+        office.answer(15, &asked, OwnerAnswer::Once).unwrap();
         assert!(office.runs(29, "a", &["x"]));
     }
 
@@ -162,10 +165,10 @@ mod tests {
     fn a_denial_lasts_an_hour_and_a_request_a_day() {
         let office = Office::new();
         let asked = office.ask(0, "a", &["x"]);
-        office.answer(0, &asked, Ruling::Deny).unwrap();
-        assert!(matches!(office.ask(59, "a", &["x"]), Standing::Denied { .. }));
+        office.answer(0, &asked, OwnerAnswer::Deny).unwrap();
+        assert!(matches!(office.ask(59, "a", &["x"]), RequestStatus::Denied { .. }));
         assert_eq!(office.ask(60, "a", &["x"]), asked);
-        let late = office.answer(25 * 60, &asked, Ruling::Once).unwrap_err();
+        let late = office.answer(25 * 60, &asked, OwnerAnswer::Once).unwrap_err();
         assert!(late.to_string().contains("lapsed"));
     }
 
@@ -173,11 +176,11 @@ mod tests {
     fn a_denial_covers_the_same_targets_in_other_words_until_the_owner_relents() {
         let office = Office::new();
         let asked = office.ask(0, "a", &["x", "y"]);
-        office.answer(0, &asked, Ruling::Deny).unwrap();
-        assert!(matches!(office.ask(1, "b", &["y", "x"]), Standing::Denied { .. }));
-        assert!(matches!(office.ask(1, "c", &["x"]), Standing::Pending { .. }));
-        office.answer(2, &asked, Ruling::Once).unwrap();
-        assert!(matches!(office.ask(3, "b", &["y", "x"]), Standing::Pending { .. }));
+        office.answer(0, &asked, OwnerAnswer::Deny).unwrap();
+        assert!(matches!(office.ask(1, "b", &["y", "x"]), RequestStatus::Denied { .. }));
+        assert!(matches!(office.ask(1, "c", &["x"]), RequestStatus::Pending { .. }));
+        office.answer(2, &asked, OwnerAnswer::Once).unwrap();
+        assert!(matches!(office.ask(3, "b", &["y", "x"]), RequestStatus::Pending { .. }));
         assert!(office.runs(3, "a", &["x", "y"]));
     }
 
@@ -185,7 +188,7 @@ mod tests {
     fn a_widened_grant_must_cover_every_finding_and_ends() {
         let office = Office::new();
         let asked = office.ask(0, "a", &["x", "y"]);
-        office.answer(0, &asked, Ruling::For(SignedDuration::from_hours(1))).unwrap();
+        office.answer(0, &asked, OwnerAnswer::For(SignedDuration::from_hours(1))).unwrap();
         assert!(office.runs(1, "b", &["y"]) && office.runs(59, "a", &["x", "y"]));
         assert!(!office.runs(1, "b", &["y", "z"]) && !office.runs(1, "b", &[]));
         assert!(!office.runs(60, "a", &["x", "y"]));
@@ -195,8 +198,8 @@ mod tests {
     fn an_answer_to_an_outdated_view_is_refused() {
         let office = Office::new();
         let asked = office.ask(0, "a", &["x"]);
-        let (desk, seen) = Desk::find(&office.0.home, asked.code()).unwrap();
-        office.answer(0, &asked, Ruling::Deny).unwrap();
-        assert!(desk.decide(&seen, Ruling::Once, "discord:1", at(1)).is_err());
+        let (requests, seen) = RequestStore::find(&office.0.home, asked.code()).unwrap();
+        office.answer(0, &asked, OwnerAnswer::Deny).unwrap();
+        assert!(requests.decide(&seen, OwnerAnswer::Once, "discord:1", at(1)).is_err());
     }
 }

@@ -4,9 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::desk::{DAY, intact};
-use super::{Call, Desk, Finding, Standing};
-use crate::store::{Record, Shelf, digest};
+use super::{Call, Finding, RequestStatus, RequestStore};
+use crate::engine::text::digest;
+use crate::store::{DAY, Record, RecordStore};
 
 #[derive(Serialize, Deserialize)]
 struct Denied {
@@ -18,25 +18,25 @@ impl Record for Denied {
     const VERSION: u32 = 1;
 }
 
-impl Desk {
-    fn denied(&self) -> Shelf<Denied> {
-        self.shelf("denied")
+impl RequestStore {
+    fn denied(&self) -> RecordStore<Denied> {
+        self.records("denied")
     }
 
     pub(super) fn deny(&self, call: &Call, code: &str, until: Timestamp) -> Result<()> {
-        let shelf = self.denied();
-        shelf.prune(DAY);
-        shelf.put(&key(call.scopes.clone()), &Denied { code: code.into(), until })
+        let records = self.denied();
+        records.prune(DAY);
+        records.put(&key(call.scopes.clone()), &Denied { code: code.into(), until })
     }
 
     pub(super) fn lift_denial(&self, call: &Call) {
         self.denied().remove(&key(call.scopes.clone()));
     }
 
-    pub(super) fn denial_of(&self, findings: &[Finding], now: Timestamp) -> Option<Standing> {
+    pub(super) fn denial_of(&self, findings: &[Finding], now: Timestamp) -> Option<RequestStatus> {
         let scopes = findings.iter().map(Finding::scope).collect();
-        let Denied { code, until } = intact(&self.denied(), &key(scopes))?;
-        (until > now).then_some(Standing::Denied { code, until })
+        let Denied { code, until } = self.denied().intact(&key(scopes))?;
+        (until > now).then_some(RequestStatus::Denied { code, until })
     }
 }
 

@@ -7,20 +7,20 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::desk::{DAY, intact};
-use super::{Call, Desk, State, Subject, Ticket};
+use super::{Call, RequestStore, State, Subject, Ticket};
+use crate::engine::secrets::{Credentials, MASK, is_secret_name};
+use crate::engine::text::digest;
+use crate::event::{Ids, ToolCall};
 use crate::home::Home;
-use crate::hook::{Ids, ToolCall};
-use crate::secrets::{Credentials, MASK, is_secret_name};
-use crate::store::digest;
+use crate::store::DAY;
 
 /// What to tell the model, after the rule's own reason, when [`consult`] fails. The call is blocked.
-pub const UNRECORDED: &str = "The owner could approve this call, but Herma cannot store the request. \
+pub(crate) const UNRECORDED: &str = "The owner could approve this call, but Herma cannot store the request. \
     Tell the owner, who can find the cause with `herma doctor`.";
 
 /// A call whose verdict is *ask*.
 #[derive(Clone, Copy, Debug)]
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     /// Shown whole to the owner. Of the call itself, a grant is bound only to the tool's name.
     pub call: &'a ToolCall,
     pub ids: &'a Ids,
@@ -36,7 +36,7 @@ pub struct Request<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Finding {
+pub(crate) struct Finding {
     pub rule: String,
     pub reason: String,
     /// What the rule matched, such as a resolved path. `--for` and `--always` allow exactly this.
@@ -44,7 +44,7 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub(crate) enum RequestStatus {
     /// Let the call run. A single-use grant is now spent.
     Granted {
         code: String,
@@ -58,15 +58,15 @@ pub enum Standing {
     },
 }
 
-impl Standing {
+impl RequestStatus {
     /// For the audit log.
-    pub fn code(&self) -> &str {
+    pub(crate) fn code(&self) -> &str {
         let (Self::Granted { code } | Self::Pending { code } | Self::Denied { code, .. }) = self;
         code
     }
 
     /// What to tell the model after the rule's own reason, or `None` if the call may run.
-    pub fn sentence(&self) -> Option<String> {
+    pub(crate) fn sentence(&self) -> Option<String> {
         match self {
             Self::Granted { .. } => None,
             Self::Pending { code } => Some(format!(
@@ -85,35 +85,35 @@ impl Standing {
 /// Spends the owner's grant for this call if there is one, and otherwise files a request.
 ///
 /// Of racing callers exactly one gets a single-use grant. On an error, block with [`UNRECORDED`].
-pub fn consult(home: &Home, request: &Request) -> Result<Standing> {
-    Desk::new(home).consult(request, Timestamp::now())
+pub(crate) fn consult(home: &Home, request: &Request) -> Result<RequestStatus> {
+    RequestStore::new(home).consult(request, Timestamp::now())
 }
 
-impl Desk {
-    pub(super) fn consult(&self, request: &Request, now: Timestamp) -> Result<Standing> {
+impl RequestStore {
+    pub(super) fn consult(&self, request: &Request, now: Timestamp) -> Result<RequestStatus> {
         let key = request.key();
         let _lock = self.lock()?;
-        let known = intact(&self.calls(), &key);
+        let known = self.calls().intact(&key);
         let state = known.as_ref().map(|ticket| ticket.state(now));
         let denial = self.denial_of(request.findings, now);
         if denial.is_none()
             && state != Some(State::Denied)
             && let Some(code) = self.widened_for(request.findings, now)
         {
-            return Ok(Standing::Granted { code });
+            return Ok(RequestStatus::Granted { code });
         }
-        let standing = match (state, known) {
+        let status = match (state, known) {
             (Some(State::Approved), Some(mut ticket)) => {
-                self.lend(request, &ticket)?;
+                self.mark_spent(request, &ticket)?;
                 ticket.enter(State::Used, None);
                 self.save(&ticket)?;
-                return Ok(Standing::Granted { code: ticket.code });
+                return Ok(RequestStatus::Granted { code: ticket.code });
             }
             (Some(State::Denied), Some(Ticket { code, until: Some(until), .. })) => {
-                Standing::Denied { code, until }
+                RequestStatus::Denied { code, until }
             }
             _ if let Some(denial) = denial => denial,
-            (Some(State::Pending), Some(ticket)) => Standing::Pending { code: ticket.code },
+            (Some(State::Pending), Some(ticket)) => RequestStatus::Pending { code: ticket.code },
             (_, earlier) => {
                 let mut ticket = Ticket::new(key, Subject::Call(request.shown(&self.home)?), now);
                 match earlier {
@@ -121,11 +121,11 @@ impl Desk {
                     None => self.calls().prune(7 * DAY),
                 }
                 self.save(&ticket)?;
-                Standing::Pending { code: ticket.code }
+                RequestStatus::Pending { code: ticket.code }
             }
         };
         self.note_refusal(request)?;
-        Ok(standing)
+        Ok(status)
     }
 }
 
@@ -137,7 +137,7 @@ impl Request<'_> {
     }
 
     fn shown(&self, home: &Home) -> Result<Call> {
-        let credentials = Credentials::load(home)?;
+        let credentials = home.credentials()?;
         let shown = |finding: &Finding| Finding {
             rule: finding.rule.clone(),
             reason: credentials.redact_words(&finding.reason),

@@ -6,32 +6,29 @@
 mod always;
 mod decide;
 mod denied;
-mod desk;
-pub mod discord;
 mod gate;
-mod loan;
 mod owner;
 mod pause;
 mod review;
+mod scoped;
+mod spent;
+mod store;
 mod ticket;
 mod view;
-mod widened;
-
-pub use decide::Ruling;
-pub use desk::Desk;
-pub use discord::check_config;
-pub use gate::{Finding, Request, Standing, UNRECORDED, consult};
-pub use loan::settle;
-pub use owner::ensure_owner;
-pub use pause::{pause, paused, paused_until, resume};
-pub use review::Review;
-pub use ticket::{Call, State, Subject, Ticket};
 
 use anyhow::{Context, Result, ensure};
+pub(crate) use decide::OwnerAnswer;
+pub(crate) use gate::{Finding, Request, RequestStatus, UNRECORDED, consult};
 use jiff::{SignedDuration, Span, SpanRelativeTo};
+pub(crate) use owner::ensure_owner;
+pub(crate) use pause::{pause, paused, paused_until, resume};
+pub(crate) use review::{Notice, Review};
+pub(crate) use spent::{keep_spent, settle};
+pub(crate) use store::RequestStore;
+pub(crate) use ticket::{Call, State, Subject, Ticket};
 
 /// Reads a length of time such as `90s`, `30m`, `1h30m` or `2 days`.
-pub fn duration(text: &str) -> Result<SignedDuration> {
+pub(crate) fn duration(text: &str) -> Result<SignedDuration> {
     let days = SpanRelativeTo::days_are_24_hours();
     let length = text.to_lowercase().parse().and_then(|span: Span| span.to_duration(days));
     let length = length.ok().context("give a number and a unit, as in 90s, 30m, 1h30m or 2d")?;

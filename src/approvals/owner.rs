@@ -3,32 +3,37 @@
 //! Both run as one user, so this is a second line behind the guard's own rules and not a boundary.
 
 use std::process::Command;
+use std::time::Duration;
 use std::{env, fs, iter};
 
 use anyhow::{Result, bail};
 
-use crate::host::process::{MARKERS, is_hermes};
+use crate::host;
+use crate::sys::child::{self, Limits};
 
+const PS: Limits = Limits { patience: Duration::from_secs(5), output_bytes: 1 << 20 };
 const MAX_ANCESTORS: usize = 256;
 
-/// Fails if this process was started by Hermes, going by its environment and its ancestors.
-pub fn ensure_owner() -> Result<()> {
-    let marker = MARKERS.iter().find(|name| env::var_os(name).is_some());
-    let sign = marker.map(|name| format!("{name} is set")).or_else(|| {
-        let parent = Process::find(std::os::unix::process::parent_id());
-        let mut ancestors =
-            iter::successors(parent, |child| Process::find(child.parent)).take(MAX_ANCESTORS);
-        ancestors
-            .find(|process| is_hermes(&process.words))
-            .map(|process| format!("it descends from Hermes, process {}", process.id))
-    });
-    match sign {
-        Some(sign) => bail!(
-            "only the owner may do this, and this command is running under Hermes ({sign}); \
-             run it in a terminal of your own"
-        ),
-        None => Ok(()),
+/// Fails if this process was started by an agent, going by its environment and its ancestors.
+pub(crate) fn ensure_owner() -> Result<()> {
+    let parent = Process::find(std::os::unix::process::parent_id());
+    let ancestors = iter::successors(parent, |child| Process::find(child.parent));
+    let ancestors: Vec<_> = ancestors.take(MAX_ANCESTORS).collect();
+    for host in host::ALL {
+        let title = host.title();
+        let marker = host.child_markers().iter().find(|name| env::var_os(name).is_some());
+        let sign = marker.map(|name| format!("{name} is set")).or_else(|| {
+            let process = ancestors.iter().find(|process| host.is_own_process(&process.words))?;
+            Some(format!("it descends from {title}, process {}", process.id))
+        });
+        if let Some(sign) = sign {
+            bail!(
+                "only the owner may do this, and this command is running under {title} ({sign}); \
+                 run it in a terminal of your own"
+            );
+        }
     }
+    Ok(())
 }
 
 struct Process {
@@ -59,8 +64,8 @@ impl Process {
 
     fn from_ps(id: u32) -> Option<Self> {
         let mut ps = Command::new("/bin/ps");
-        let output =
-            ps.args(["-ww", "-o", "ppid=", "-o", "command=", "-p", &id.to_string()]).output();
+        ps.args(["-ww", "-o", "ppid=", "-o", "command=", "-p", &id.to_string()]);
+        let output = child::run(&mut ps, b"", PS);
         let line = String::from_utf8_lossy(&output.ok()?.stdout).into_owned();
         let mut words = line.split_whitespace();
         Some(Self {

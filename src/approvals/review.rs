@@ -6,14 +6,13 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::desk::{DAY, intact};
-use super::{Desk, State, Subject, Ticket};
-use crate::secrets::Credentials;
-use crate::store::{Record, Shelf, digest};
+use super::{RequestStore, State, Subject, Ticket};
+use crate::engine::text::digest;
+use crate::store::{DAY, Record, RecordStore};
 
 /// What `herma evidence --json` prints. Of the withheld only the number goes any further.
 #[derive(Deserialize)]
-pub struct Review {
+pub(crate) struct Review {
     passed: Vec<Passed>,
     withheld: Vec<IgnoredAny>,
 }
@@ -26,7 +25,7 @@ struct Passed {
 
 /// A review's tally, until it has been posted.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Notice {
+pub(crate) struct Notice {
     pub submitted: Timestamp,
     pub tally: String,
 }
@@ -36,17 +35,17 @@ impl Record for Notice {
 }
 
 impl Review {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         serde_json::from_str(text).context("it is not the output of `herma evidence --json`")
     }
 
-    pub fn tally(&self) -> String {
+    pub(crate) fn tally(&self) -> String {
         format!("{} passed, {} withheld", self.passed.len(), self.withheld.len())
     }
 
     /// A request for each recommendation that passed. Nothing is stored.
-    pub fn tickets(&self, desk: &Desk) -> Result<Vec<Ticket>> {
-        let credentials = Credentials::load(&desk.home)?;
+    pub(crate) fn tickets(&self, requests: &RequestStore) -> Result<Vec<Ticket>> {
+        let credentials = requests.home.credentials()?;
         let ticket = |Passed { title, text }: &Passed| {
             let key = digest(json!([title, text]).to_string());
             let (title, text) = (credentials.redact_words(title), credentials.redact_words(text));
@@ -56,19 +55,19 @@ impl Review {
     }
 }
 
-impl Desk {
-    pub(super) fn notices(&self) -> Shelf<Notice> {
-        self.shelf("notices")
+impl RequestStore {
+    pub(crate) fn notices(&self) -> RecordStore<Notice> {
+        self.records("notices")
     }
 
     /// Files the review. A recommendation that was handed in before keeps its code and its answer.
-    pub fn submit(&self, review: &Review) -> Result<Vec<Ticket>> {
-        let (_lock, now, shelf) = (self.lock()?, Timestamp::now(), self.recommendations());
-        shelf.prune(365 * DAY);
+    pub(crate) fn submit(&self, review: &Review) -> Result<Vec<Ticket>> {
+        let (_lock, now, records) = (self.lock()?, Timestamp::now(), self.recommendations());
+        records.prune(365 * DAY);
         self.notices().prune(30 * DAY);
         let mut tickets = review.tickets(self)?;
         for ticket in &mut tickets {
-            match intact(&shelf, &ticket.key).filter(|known| known.state(now) != State::Lapsed) {
+            match records.intact(&ticket.key).filter(|known| known.state(now) != State::Lapsed) {
                 Some(known) => *ticket = known,
                 None => self.save(ticket)?,
             }

@@ -16,7 +16,7 @@ const CODE_ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
 const CODE_LENGTH: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ticket {
+pub(crate) struct Ticket {
     pub code: String,
     /// A digest of all that an approval covers.
     pub(super) key: String,
@@ -35,14 +35,14 @@ impl Record for Ticket {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Subject {
+pub(crate) enum Subject {
     Call(Call),
     Recommendation { title: String, text: String },
 }
 
 /// A stopped call, whole but for its secrets.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Call {
+pub(crate) struct Call {
     pub tool: String,
     pub input: Value,
     pub directory: String,
@@ -55,7 +55,7 @@ pub struct Call {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub(crate) enum State {
     Pending,
     Approved,
     /// Approved for its rules and targets, which is recorded elsewhere.
@@ -72,7 +72,7 @@ impl fmt::Display for State {
 }
 
 impl Ticket {
-    pub(super) fn new(key: String, subject: Subject, now: Timestamp) -> Self {
+    pub(crate) fn new(key: String, subject: Subject, now: Timestamp) -> Self {
         let patience = match subject {
             Subject::Call(_) => SignedDuration::from_hours(24),
             Subject::Recommendation { .. } => SignedDuration::from_hours(30 * 24),
@@ -81,7 +81,7 @@ impl Ticket {
         Self { code, key, asked: now, subject, state: State::Pending, until, decided_by: None }
     }
 
-    pub fn state(&self, now: Timestamp) -> State {
+    pub(crate) fn state(&self, now: Timestamp) -> State {
         if self.until.is_some_and(|until| until <= now) { State::Lapsed } else { self.state }
     }
 

@@ -3,15 +3,15 @@
 use serde_json::Value;
 
 use super::{Subject, Ticket};
-use crate::store::audit;
-use crate::text;
+use crate::audit;
+use crate::engine::text;
 
 const HEADLINE_CHARS: usize = 100;
 
 impl Ticket {
     /// The whole request, with hidden characters spelt out. The rules come last, where no length
     /// of call can push them off the screen.
-    pub fn whole(&self) -> String {
+    pub(crate) fn whole(&self) -> String {
         let call = match &self.subject {
             Subject::Call(call) => call,
             Subject::Recommendation { title, text } => {
@@ -38,7 +38,7 @@ impl Ticket {
     }
 
     /// One short line for a list.
-    pub fn headline(&self) -> String {
+    pub(crate) fn headline(&self) -> String {
         let headline = match &self.subject {
             Subject::Call(call) => format!("{} {}", call.tool, audit::gist(&call.input)),
             Subject::Recommendation { title, .. } => title.clone(),
@@ -47,7 +47,7 @@ impl Ticket {
     }
 
     /// The first rule that stopped the call. A recommendation has none.
-    pub fn rule(&self) -> &str {
+    pub(crate) fn rule(&self) -> &str {
         match &self.subject {
             Subject::Call(call) => call.findings.first().map_or("", |finding| &finding.rule),
             Subject::Recommendation { .. } => "",

@@ -9,11 +9,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::output;
-use crate::approvals::discord::{self, Client, Round, Settings};
-use crate::approvals::{self, Desk, Review, State, Subject, Ticket};
+use crate::approvals::{RequestStore, Review, State, Subject, Ticket};
+use crate::discord::{self, Client, Round, Settings};
+use crate::engine::text;
 use crate::home::Home;
-use crate::store::files;
-use crate::text;
+use crate::{approvals, sys};
 
 const MAX_REVIEW_BYTES: u64 = 16 << 20;
 
@@ -24,7 +24,7 @@ Examples:
   herma approvals                    what is waiting, in every profile
   herma approvals --all --json       outcomes too, for a script
   herma approvals sync --watch       keep Discord and this profile in step")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
     /// Include requests that were answered or have lapsed
@@ -63,21 +63,21 @@ Example:
     },
 }
 
-pub fn run(Args { action, all, json }: Args, home: &Home) -> Result<ExitCode> {
-    let desk = Desk::new(home);
+pub(crate) fn run(Args { action, all, json }: Args, home: &Home) -> Result<ExitCode> {
+    let requests = RequestStore::new(home);
     match action {
         None => list(home, all, json)?,
-        Some(Action::Submit { file, no_post }) => submit(&desk, &file, no_post, json)?,
-        Some(Action::Sync { no_post: true, .. }) => rehearse(&desk, json)?,
+        Some(Action::Submit { file, no_post }) => submit(&requests, &file, no_post, json)?,
+        Some(Action::Sync { no_post: true, .. }) => rehearse(&requests, json)?,
         Some(Action::Sync { watch, interval, .. }) => {
-            return sync(&desk, watch.then_some(interval), json);
+            return sync(&requests, watch.then_some(interval), json);
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// A request as `--json` shows it.
-pub(super) fn listing(desk: &Desk, ticket: &Ticket) -> Value {
+pub(super) fn listing(requests: &RequestStore, ticket: &Ticket) -> Value {
     let mut listing = match &ticket.subject {
         Subject::Call(call) => json!({
             "kind": "call", "tool": call.tool, "input": call.input, "directory": call.directory,
@@ -88,7 +88,7 @@ pub(super) fn listing(desk: &Desk, ticket: &Ticket) -> Value {
         }
     };
     let common = json!({
-        "code": ticket.code, "profile": desk.home.profile_name(), "asked": ticket.asked,
+        "code": ticket.code, "profile": requests.home.profile_name(), "asked": ticket.asked,
         "state": ticket.state(Timestamp::now()), "until": ticket.until, "decided_by": ticket.decided_by,
     });
     if let (Some(listing), Value::Object(common)) = (listing.as_object_mut(), common) {
@@ -97,55 +97,62 @@ pub(super) fn listing(desk: &Desk, ticket: &Ticket) -> Value {
     listing
 }
 
-fn row(desk: &Desk, ticket: &Ticket) -> String {
-    let (state, profile) = (ticket.state(Timestamp::now()), desk.home.profile_name());
+fn row(requests: &RequestStore, ticket: &Ticket) -> String {
+    let (state, profile) = (ticket.state(Timestamp::now()), requests.home.profile_name());
     let rule = Some(ticket.rule()).filter(|rule| !rule.is_empty()).unwrap_or("recommendation");
     let Ticket { code, asked, .. } = ticket;
     format!("{code}  {state:<8}  {asked:.0}  {profile}  {rule}  {}", ticket.headline())
 }
 
 fn list(home: &Home, all: bool, json: bool) -> Result<()> {
-    let (desks, now) = (Desk::everywhere(home), Timestamp::now());
-    let tickets =
-        desks.iter().flat_map(|desk| desk.tickets().into_iter().map(move |it| (desk, it)));
+    let (stores, now) = (RequestStore::everywhere(home), Timestamp::now());
+    let tickets = stores
+        .iter()
+        .flat_map(|requests| requests.tickets().into_iter().map(move |it| (requests, it)));
     let shown: Vec<_> = tickets.filter(|(_, it)| all || it.state(now) == State::Pending).collect();
     if json {
-        output::json(&shown.iter().map(|(desk, it)| listing(desk, it)).collect::<Vec<_>>())?;
+        output::json(
+            &shown.iter().map(|(requests, it)| listing(requests, it)).collect::<Vec<_>>(),
+        )?;
     } else if shown.is_empty() {
         output::line("Nothing is waiting.")?;
     } else {
-        shown.iter().try_for_each(|(desk, ticket)| output::line(row(desk, ticket)))?;
+        shown.iter().try_for_each(|(requests, ticket)| output::line(row(requests, ticket)))?;
     }
     Ok(())
 }
 
-fn submit(desk: &Desk, file: &Path, no_post: bool, json: bool) -> Result<()> {
+fn submit(requests: &RequestStore, file: &Path, no_post: bool, json: bool) -> Result<()> {
     approvals::ensure_owner()?;
     let text = match file.to_str() {
-        Some("-") => text::decode(files::read_bounded(io::stdin(), MAX_REVIEW_BYTES)?)?,
-        _ => files::read_text(file, MAX_REVIEW_BYTES)?
+        Some("-") => text::decode(sys::fs::read_bounded(io::stdin(), MAX_REVIEW_BYTES)?)?,
+        _ => sys::fs::read_text(file, MAX_REVIEW_BYTES)?
             .with_context(|| format!("{} does not exist", file.display()))?,
     };
     let review = Review::parse(&text).with_context(|| format!("cannot read {}", file.display()))?;
-    let tickets = if no_post { review.tickets(desk)? } else { desk.submit(&review)? };
+    let tickets = if no_post { review.tickets(requests)? } else { requests.submit(&review)? };
     if json {
-        let requests: Vec<_> = tickets.iter().map(|ticket| listing(desk, ticket)).collect();
+        let requests: Vec<_> = tickets.iter().map(|ticket| listing(requests, ticket)).collect();
         let report = json!({"review": review.tally(), "stored": !no_post, "requests": requests});
         return Ok(output::json(&report)?);
     }
     output::line(review.tally())?;
     for ticket in &tickets {
-        output::line(if no_post { format!("\n{}", ticket.whole()) } else { row(desk, ticket) })?;
+        output::line(if no_post {
+            format!("\n{}", ticket.whole())
+        } else {
+            row(requests, ticket)
+        })?;
     }
     Ok(())
 }
 
-fn rehearse(desk: &Desk, json: bool) -> Result<()> {
-    let settings = Settings::load(&desk.home)?;
+fn rehearse(requests: &RequestStore, json: bool) -> Result<()> {
+    let settings = Settings::load(&requests.home)?;
     if let Err(error) = settings.token() {
         output::warn(format_args!("a real sync would fail: {error:#}"));
     }
-    let messages = discord::rehearse(desk, &settings);
+    let messages = discord::rehearse(requests, &settings);
     if json {
         return Ok(output::json(&json!({"would_post": messages}))?);
     }
@@ -154,13 +161,13 @@ fn rehearse(desk: &Desk, json: bool) -> Result<()> {
     Ok(output::line(format_args!("Nothing was sent. Messages for channel {channel}: {count}."))?)
 }
 
-fn sync(desk: &Desk, interval: Option<SignedDuration>, json: bool) -> Result<ExitCode> {
+fn sync(requests: &RequestStore, interval: Option<SignedDuration>, json: bool) -> Result<ExitCode> {
     approvals::ensure_owner()?;
-    let settings = Settings::load(&desk.home)?;
+    let settings = Settings::load(&requests.home)?;
     let client = Client::new(&settings)?;
     loop {
         let mut round = Round::default();
-        let outcome = discord::sync(desk, &settings, &client, &mut round);
+        let outcome = discord::sync(requests, &settings, &client, &mut round);
         report(&round, interval.is_some() || outcome.is_err(), json)?;
         match (outcome, interval) {
             (Ok(()), None) => {

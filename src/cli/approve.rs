@@ -7,7 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::approvals::listing;
 use super::output;
-use crate::approvals::{self, Desk, Ruling, Subject};
+use crate::approvals;
+use crate::approvals::{OwnerAnswer, RequestStore, Subject};
 use crate::home::Home;
 
 /// Let a stopped call through, or accept a recommendation
@@ -17,7 +18,7 @@ Examples:
   herma approve k7m2qx9p             one retry of that call, within 15 minutes
   herma approve k7m2qx9p --for 1h    that rule and target, for an hour
   herma approve k7m2qx9p --always    that rule and target, written into guard.toml")]
-pub struct Args {
+pub(crate) struct Args {
     /// The code that the agent passed on, from any profile
     code: String,
     /// Allow the same rule and target for this long
@@ -34,22 +35,22 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     approvals::ensure_owner()?;
-    let (desk, ticket) = Desk::find(home, &args.code)?;
-    let (ruling, question) = match (args.length, &ticket.subject) {
-        _ if args.always => (Ruling::Always, "Always allow each rule on its target?".into()),
+    let (requests, ticket) = RequestStore::find(home, &args.code)?;
+    let (answer, question) = match (args.length, &ticket.subject) {
+        _ if args.always => (OwnerAnswer::Always, "Always allow each rule on its target?".into()),
         (Some(length), _) => {
-            (Ruling::For(length), format!("Allow each rule on its target for {length:#}?"))
+            (OwnerAnswer::For(length), format!("Allow each rule on its target for {length:#}?"))
         }
-        (None, Subject::Call(_)) => (Ruling::Once, "Let this call run once?".into()),
+        (None, Subject::Call(_)) => (OwnerAnswer::Once, "Let this call run once?".into()),
         (None, Subject::Recommendation { .. }) => {
-            (Ruling::Once, "Accept this recommendation?".into())
+            (OwnerAnswer::Once, "Accept this recommendation?".into())
         }
     };
-    ruling.check(&ticket, Timestamp::now())?;
+    answer.check(&ticket, Timestamp::now())?;
     if !args.json {
-        let (code, profile, asked) = (&ticket.code, desk.home.profile_name(), ticket.asked);
+        let (code, profile, asked) = (&ticket.code, requests.home.profile_name(), ticket.asked);
         output::line(format_args!("Request {code}, made in profile {profile} at {asked:.0}\n"))?;
         output::line(format_args!("{}\n", ticket.whole()))?;
     }
@@ -59,9 +60,9 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         output::line("Not approved.")?;
         return Ok(ExitCode::FAILURE);
     }
-    let ticket = desk.decide(&ticket, ruling, "terminal", Timestamp::now())?;
+    let ticket = requests.decide(&ticket, answer, "terminal", Timestamp::now())?;
     match (&ticket.subject, ticket.until) {
-        _ if args.json => output::json(&listing(&desk, &ticket)),
+        _ if args.json => output::json(&listing(&requests, &ticket)),
         (Subject::Recommendation { .. }, _) => output::line("Approved."),
         (Subject::Call(_), Some(until)) => output::line(format_args!(
             "Approved. Tell the agent to retry the call before {until:.0}."

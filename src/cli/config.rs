@@ -8,11 +8,13 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::output;
+use crate::approvals;
+use crate::audit::{self, Entry, Kind};
+use crate::config::ConfigFile;
 use crate::config::draft::Draft;
-use crate::config::{ConfigFile, Kind};
+use crate::engine::text;
 use crate::home::Home;
-use crate::store::audit::{self, Entry, Verdict};
-use crate::{approvals, text};
+use crate::registry::ConfigKind;
 
 /// Edit or check a config file
 #[derive(clap::Args)]
@@ -21,11 +23,11 @@ Examples:
   herma config edit guard            open guard.toml, and save it only if it is valid
   herma config check                 check every config file of this profile
   herma config check new.toml --as validate")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(subcommand)]
     action: Action,
     /// Which kind of config FILE is [default: the kind in its name, else guard]
-    #[arg(long = "as", global = true, value_name = "NAME", value_parser = Kind::ALL.map(|kind| kind.name))]
+    #[arg(long = "as", global = true, value_name = "NAME", value_parser = ConfigKind::ALL.map(|kind| kind.name))]
     kind: Option<String>,
 }
 
@@ -51,7 +53,7 @@ enum Action {
 }
 
 struct Target {
-    kind: Kind,
+    kind: ConfigKind,
     file: ConfigFile,
 }
 
@@ -59,28 +61,29 @@ impl Target {
     fn find(word: &str, kind: Option<&str>, home: &Home) -> Result<Self> {
         let is_file = Path::new(word).is_file();
         let name = word.strip_suffix(".toml").filter(|_| !is_file).unwrap_or(word);
-        if let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.name == name) {
+        if let Some(kind) = ConfigKind::ALL.into_iter().find(|kind| kind.name == name) {
             return Ok(Self { kind, file: kind.file(home) });
         }
         if !is_file && !word.contains(['/', '.']) {
-            let names = Kind::ALL.map(|kind| kind.name);
+            let names = ConfigKind::ALL.map(|kind| kind.name);
             let choices = || format!("; name a file or one of {}", names.join(", "));
             bail!("there is no config `{word}`{}", text::hint(word, names).unwrap_or_else(choices));
         }
         let named = kind.unwrap_or_else(|| word.rsplit('/').next().unwrap_or(word));
-        let [default, ..] = Kind::ALL;
-        let kind = Kind::ALL.into_iter().find(|kind| named.contains(kind.name)).unwrap_or(default);
+        let [default, ..] = ConfigKind::ALL;
+        let kind =
+            ConfigKind::ALL.into_iter().find(|kind| named.contains(kind.name)).unwrap_or(default);
         Ok(Self { kind, file: ConfigFile { path: path::absolute(word)?, required: true } })
     }
 }
 
-pub fn run(Args { action, kind }: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(Args { action, kind }: Args, home: &Home) -> Result<ExitCode> {
     let find = |word: &str| Target::find(word, kind.as_deref(), home);
     let succeeded = match action {
         Action::Edit { target } => edit(&find(&target)?, home)?,
         Action::Check { mut targets, json } => {
             if targets.is_empty() {
-                targets = Kind::ALL.map(|kind| kind.name.into()).into();
+                targets = ConfigKind::ALL.map(|kind| kind.name.into()).into();
             }
             check(&targets.iter().map(|word| find(word)).collect::<Result<Vec<_>>>()?, json, home)?
         }
@@ -118,10 +121,7 @@ fn edit(target: &Target, home: &Home) -> Result<bool> {
     let draft = Draft::of(&target.file.path, home)?;
     match edit_until_valid(&draft, target, home).and_then(|bytes| draft.save(&bytes, home)) {
         Ok(true) => {
-            audit::record(
-                home,
-                Entry::new("herma", Verdict::Config).reason(format!("saved {path}")),
-            );
+            audit::record(home, Entry::new("herma", Kind::Config).reason(format!("saved {path}")));
             output::line(format_args!("Saved {path}."))?;
         }
         Ok(false) => output::line(format_args!("{path} is unchanged."))?,

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 
 use super::approvals::listing;
 use super::output;
-use crate::approvals::{self, Desk, Ruling, State};
+use crate::approvals;
+use crate::approvals::{OwnerAnswer, RequestStore, State};
 use crate::home::Home;
 
 /// Refuse a request, or take back an approval
@@ -17,7 +18,7 @@ For an hour the agent is told of the denial and cannot ask for the same call aga
 
 Example:
   herma deny k7m2qx9p")]
-pub struct Args {
+pub(crate) struct Args {
     /// The code that the agent passed on, from any profile
     code: String,
     /// Print the denied request as JSON
@@ -25,18 +26,18 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     approvals::ensure_owner()?;
-    let (desk, seen) = Desk::find(home, &args.code)?;
+    let (requests, seen) = RequestStore::find(home, &args.code)?;
     let now = Timestamp::now();
-    let ticket = desk.decide(&seen, Ruling::Deny, "terminal", now)?;
+    let ticket = requests.decide(&seen, OwnerAnswer::Deny, "terminal", now)?;
     if args.json {
-        output::json(&listing(&desk, &ticket))?;
+        output::json(&listing(&requests, &ticket))?;
     } else {
         output::line(format_args!("Denied {}: {}", ticket.code, ticket.headline()))?;
     }
     if seen.state(now) == State::Widened && seen.until.is_none() {
-        let edit = desk.home.command("config edit guard");
+        let edit = requests.home.command("config edit guard");
         output::warn(format_args!("its [[allow]] entry still stands; remove it with `{edit}`"));
     }
     Ok(ExitCode::SUCCESS)

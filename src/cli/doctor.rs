@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::output;
 use crate::home::Home;
-use crate::install::doctor::{self, Check, Report, Status};
+use crate::install::{self, Check, Report, Status};
 
 /// Check that the guard is wired and working, and say how to mend what is not
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ Examples:
   herma doctor
   herma doctor --live
   herma doctor --profile research --json")]
-pub struct Args {
+pub(crate) struct Args {
     /// Also watch your real Hermes being stopped, in a throwaway home with a scripted model
     #[arg(long)]
     live: bool,
@@ -26,8 +26,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let report = doctor::examine(home, args.live);
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let report = install::examine(home, args.live);
     let printed = if args.json { output::json(&report) } else { show(&report) };
     // A closed pipe must not turn a fault into success.
     if report.ok { Ok(printed.map(|()| ExitCode::SUCCESS)?) } else { Ok(ExitCode::FAILURE) }

@@ -8,10 +8,11 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, Result, ensure};
 
 use super::output;
-use crate::evidence::{self, Evidence, Fetched, Finding, Review};
+use crate::engine::text;
+use crate::evidence::{self, Evidence, Finding, Review};
 use crate::home::Home;
-use crate::store::files::{self, Durability};
-use crate::{text, validate};
+use crate::sys::fs::Durability;
+use crate::{sys, validate};
 
 /// How many characters of a line are shown on each side of a finding.
 const MARGIN: usize = 60;
@@ -24,7 +25,7 @@ const MARGIN: usize = 60;
 Examples:
   herma evidence report.md --facts facts.md
   herma evidence report.md --facts facts.md --runs runs --out checked")]
-pub struct Args {
+pub(crate) struct Args {
     /// The report, in Markdown
     report: PathBuf,
     /// The fact pack [default: the one in validate.toml]
@@ -44,11 +45,14 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let settings = validate::evidence_settings(home)?.unwrap_or_default();
-    let report = files::read_text(&args.report, evidence::MAX_BYTES)?
+    let report = sys::fs::read_text(&args.report, evidence::MAX_BYTES)?
         .with_context(|| format!("the report {} does not exist", args.report.display()))?;
-    let fetched = args.session.map(|session| Fetched::load(home, &session)).transpose()?;
+    let fetched = args
+        .session
+        .map(|session| validate::evidence::fetched::load(home, &session))
+        .transpose()?;
     let evidence = Evidence::load(
         &args.facts.unwrap_or_else(|| settings.facts_path(home)),
         args.runs.or_else(|| settings.existing_runs(home)).as_deref(),
@@ -85,12 +89,12 @@ fn save(review: &Review, folder: &Path, original: &Path) -> Result<()> {
         );
     }
     outputs.iter().try_for_each(|(name, text)| {
-        files::replace(&folder.join(name), text.as_bytes(), files::PRIVATE, Durability::Synced)
+        sys::fs::replace(&folder.join(name), text.as_bytes(), sys::fs::PRIVATE, Durability::Synced)
     })
 }
 
 fn show(review: &Review, report: &str, path: &Path) -> std::io::Result<()> {
-    let renderer = if output::use_colour() { Renderer::styled() } else { Renderer::plain() };
+    let renderer = Renderer::styled();
     let path = text::one_line(&path.to_string_lossy(), usize::MAX);
     for finding in review.withheld().flat_map(|section| &section.findings) {
         output::styled(render(finding, report, &path, &renderer) + "\n")?;

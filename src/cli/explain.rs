@@ -6,13 +6,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
+use super::explanation::Explanation;
 use super::output;
-use crate::guard::{Explanation, Guard, HOOK};
+use crate::event::{Event, EventKind, ToolCall};
+use crate::guard::{Guard, HOOK};
 use crate::home::Home;
-use crate::hook::{Event, EventKind, MAX_EVENT_BYTES};
-use crate::host::{tools, wire};
-use crate::machine::ThisMachine;
-use crate::store::files;
+use crate::hook::{MAX_EVENT_BYTES, Setup};
+use crate::sys;
 
 /// Show what a command would do and how the guard judges it; nothing is run or recorded
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ use crate::store::files;
 Examples:
   herma explain 'cd ~/Documents && rm *.txt'
   echo '{\"tool_name\":\"read_file\",\"tool_input\":{\"path\":\".env\"}}' | herma explain")]
-pub struct Args {
+pub(crate) struct Args {
     /// The command; without it, an event is read from stdin
     command: Option<String>,
     /// Judge it for an agent that started in this folder
@@ -34,24 +34,22 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let setup = Setup { is_live: true, ..HOOK.setup(home).with_config(args.config) };
     let event = match &args.command {
-        Some(command) => Event::before(tools::terminal(command), &args.cwd),
+        Some(command) => Event::before(ToolCall::terminal(command), &args.cwd),
         None => {
             ensure!(!io::stdin().is_terminal(), "give a command, or pipe an event in");
-            let event =
-                wire::Payload::parse(&files::read_bounded(io::stdin(), MAX_EVENT_BYTES)?, None)?
-                    .event()?;
-            Event { kind: EventKind::BeforeTool, ..event }
+            let bytes = sys::fs::read_bounded(io::stdin(), MAX_EVENT_BYTES)?;
+            Event { kind: EventKind::BeforeTool, ..setup.host.read_event(&bytes, home)? }
         }
     };
-    let (guard, machine) =
-        (Guard::load(&HOOK.setup(home).with_config(args.config))?, ThisMachine::default());
-    let explanation = Explanation::of(&guard.open(&event, &machine)?)?;
+    let guard = Guard::load(&setup)?;
+    let explanation = Explanation::of(&guard, guard.judge(&event)?);
     if args.json {
         output::json(&explanation)?;
     } else {
-        output::styled(explanation.render(output::use_colour()))?;
+        output::styled(explanation.render())?;
     }
     Ok(ExitCode::SUCCESS)
 }

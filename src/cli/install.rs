@@ -6,9 +6,10 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
 use super::output;
+use crate::approvals;
+use crate::engine::text;
 use crate::home::Home;
 use crate::install::{self, Changes, DEMONSTRATIONS, Executables, Link, Wiring};
-use crate::{approvals, text};
 
 /// Install or upgrade the hooks, and wire them into Hermes
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ Examples:
   herma install --dry-run
   herma install --all-profiles
   herma install --profile research --preset research")]
-pub struct Args {
+pub(crate) struct Args {
     /// Use plain shell hooks instead of the bridge plugin
     #[arg(long)]
     shell_hooks: bool,
@@ -32,7 +33,7 @@ pub struct Args {
     dry_run: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let wiring = if args.shell_hooks { Wiring::ShellHooks } else { Wiring::Bridge };
     let homes = if args.all_profiles { home.profiles() } else { vec![home.clone()] };
     // An agent may set Herma up, but may not then swap the guard for a build of its own.
@@ -48,10 +49,6 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             format!("{} was kept as it is; set `extends` there to use the preset", path.display())
         }));
         warnings.extend(install::warnings(home, wiring));
-        if !home.hermes.exists() {
-            let folder = home.hermes.display();
-            warnings.push(format!("{folder} is new: Hermes has not been set up there yet"));
-        }
     }
     if !args.dry_run {
         changes.apply(|| homes.iter().try_for_each(install::check_runs))?;
@@ -98,9 +95,10 @@ fn summarise(home: &Home, guarded: &[Home], wiring: Wiring) -> Result<()> {
             "Profile {name} is left unguarded: `herma install --profile {name}` guards it."
         ))?;
     }
-    Ok(output::line(
-        "Restart Hermes and its gateway if they are running; `herma doctor --live` checks the result.",
-    )?)
+    Ok(output::line(format_args!(
+        "{}; `herma doctor --live` checks the result.",
+        install::RESTART
+    ))?)
 }
 
 fn demonstrate(home: &Home) -> Result<()> {

@@ -6,14 +6,16 @@ use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
+use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::output;
+use crate::approvals;
+use crate::audit::{self, Kind, Line, LogReader, Summary};
+use crate::engine::text;
 use crate::home::Home;
-use crate::store::audit::{self, Line, Reader, Summary, Verdict};
-use crate::{approvals, text};
 
 const POLL: Duration = Duration::from_millis(200);
 const SCREENFUL: usize = 50;
@@ -27,13 +29,13 @@ Examples:
   herma log --follow                 watch the agent work
   herma log --summary --since 7d     which rules interrupt most
   herma log --json --rule 'git*'     lines for a script")]
-pub struct Args {
+pub(crate) struct Args {
     /// Only calls that were stopped, or in shadow mode would have been
     #[arg(long)]
     stopped: bool,
     /// Only these verdicts
     #[arg(long, value_delimiter = ',')]
-    verdict: Vec<Verdict>,
+    verdict: Vec<Kind>,
     /// Only this rule; * is a wildcard here and below
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
@@ -81,13 +83,13 @@ impl Args {
             .iter()
             .all(|(pattern, text)| pattern.as_ref().is_none_or(|it| text::wildcard(it, text)))
             && (self.verdict.is_empty() || self.verdict.contains(&line.verdict))
-            && (!self.stopped || line.verdict.stopped_a_call() || line.verdict == Verdict::Shadow)
+            && (!self.stopped || line.verdict.stopped_a_call() || line.verdict == Kind::Shadow)
             && self.since.is_none_or(|since| line.time >= since)
     }
 
     fn drain(
         &self,
-        reader: &mut Reader,
+        reader: &mut LogReader,
         mut take: impl FnMut(Line) -> io::Result<()>,
     ) -> Result<()> {
         while let Some(line) = reader.next_line()? {
@@ -105,8 +107,8 @@ impl Args {
     }
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let mut reader = Reader::open(home)?;
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let mut reader = LogReader::open(home)?;
     if args.summary {
         let mut summary = Summary::default();
         args.drain(&mut reader, |line| {
@@ -138,15 +140,12 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
 fn show(line: &Line) -> io::Result<()> {
     let colour = match line.verdict {
-        _ if !output::use_colour() => None,
-        Verdict::Allow => None,
-        Verdict::Block | Verdict::Fault | Verdict::Deny => Some(31),
-        Verdict::Granted | Verdict::Approve | Verdict::Resume => Some(32),
-        _ => Some(33),
+        Kind::Allow => Style::new(),
+        Kind::Block | Kind::Fault | Kind::Deny => AnsiColor::Red.on_default(),
+        Kind::Granted | Kind::Approve | Kind::Resume => AnsiColor::Green.on_default(),
+        _ => AnsiColor::Yellow.on_default(),
     };
-    let verdict = format!("{:<7}", line.verdict);
-    let verdict =
-        colour.map_or(verdict.clone(), |colour| format!("\x1b[{colour}m{verdict}\x1b[0m"));
+    let verdict = format!("{colour}{:<7}{colour:#}", line.verdict);
     let what = if line.tool.is_empty() { line.reason.clone() } else { audit::gist(&line.input) };
     let fields = [&line.hook, &line.code, &line.rule, &line.tool, &what];
     let fields = fields.into_iter().filter(|field| !field.is_empty());

@@ -7,6 +7,7 @@ mod deny;
 mod doctor;
 mod evidence;
 mod explain;
+mod explanation;
 mod install;
 mod log;
 mod output;
@@ -24,11 +25,11 @@ use std::{env, io};
 use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::engine::text;
 use crate::home::Home;
 use crate::hook::wrap;
-use crate::text;
 
-/// Install, inspect and steer Herma's hooks for Hermes Agent
+/// Install, inspect and steer Herma's hooks
 #[derive(Parser)]
 #[command(
     name = "herma",
@@ -101,14 +102,14 @@ fn existing_profile(home: &Home, name: &str) -> Result<Home> {
     let names = profiles.iter().map(Home::profile_name);
     let hint = || text::hint(name, names.clone()).unwrap_or_default();
     ensure!(names.clone().any(|known| known == name), "there is no profile `{name}`{}", hint());
-    Ok(home.profile(name))
+    Ok(home.with_profile(name))
 }
 
 fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
     let home = Home::from_env()?;
     let home = &match profile {
         Some(name) if matches!(command, Command::Install(_) | Command::Wrap(_)) => {
-            home.profile(&name)
+            home.with_profile(&name)
         }
         Some(name) => existing_profile(&home, &name)?,
         None => home,

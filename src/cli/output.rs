@@ -1,39 +1,36 @@
 //! Writing to the owner's terminal. Unlike `println!`, nothing here panics on a closed pipe.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::text;
+use crate::engine::text;
 
 /// Prints one line, with terminal escapes and hidden characters spelt out.
-pub fn line(line: impl Display) -> io::Result<()> {
+pub(crate) fn line(line: impl Display) -> io::Result<()> {
     styled(text::printable(&line.to_string()))
 }
 
-/// Prints one line as it is. Any text from the agent in it must be [`text::printable`] already.
-pub fn styled(line: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{line}")
+/// Prints one line, in colour where that is wanted. Any text from the agent in it must be
+/// [`text::printable`] already.
+pub(crate) fn styled(line: impl Display) -> io::Result<()> {
+    writeln!(anstream::stdout(), "{line}")
 }
 
 /// Prints `value` as one line of JSON, in which hidden characters appear only as escapes.
-pub fn json(value: &impl Serialize) -> io::Result<()> {
+pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
     styled(text::printable_json(&serde_json::to_string(value)?))
 }
 
-pub fn use_colour() -> bool {
-    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
 /// Says something on stderr, where it does not mix with data.
-pub fn warn(message: impl Display) {
+pub(crate) fn warn(message: impl Display) {
     // With stderr gone there is nobody left to tell.
     let _ = writeln!(io::stderr(), "herma: {}", text::printable(&message.to_string()));
 }
 
 /// The answer to a question that defaults to no, or `None` if nobody is there to give one.
-pub fn confirm(question: &str) -> io::Result<Option<bool>> {
+pub(crate) fn confirm(question: &str) -> io::Result<Option<bool>> {
     write!(io::stderr(), "{question} [y/N] ")?;
     let answer = io::stdin().lines().next().transpose()?;
     Ok(answer.map(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes")))

@@ -15,7 +15,7 @@ use crate::home::Home;
 Examples:
   herma pause 30m
   herma -p research pause 2h")]
-pub struct Args {
+pub(crate) struct Args {
     /// How long, up to 24h
     #[arg(value_name = "DURATION", default_value = "30m", value_parser = approvals::duration)]
     length: SignedDuration,
@@ -24,7 +24,7 @@ pub struct Args {
     all: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     for home in &chosen(home, args.all) {
         let (until, profile) = (approvals::pause(home, args.length)?, home.profile_name());
         output::line(format_args!("Profile {profile} is paused until {until:.0}."))?;
@@ -35,7 +35,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
 /// This profile, and with `all` every other one that has Herma.
 pub(super) fn chosen(home: &Home, all: bool) -> Vec<Home> {
-    let others = home.profiles().into_iter().filter(|it| all && it != home && it.herma().is_dir());
+    let others = home.profiles().into_iter().filter(|it| all && it != home && it.data.is_dir());
     [home.clone()].into_iter().chain(others).collect()
 }
 

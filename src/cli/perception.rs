@@ -10,10 +10,10 @@ use jiff::SignedDuration;
 
 use super::output;
 use crate::approvals::duration;
+use crate::engine::text;
 use crate::home::Home;
 use crate::perception::vocabulary::{self, Word, Words};
 use crate::perception::{HOOK, Person, Source, allow_list, preview, self_report};
-use crate::text;
 
 /// Choose what the agent may know about how you are, and see what it would be told
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ Examples:
   herma perception allow cli
   herma perception report --energy low --for 2h
   herma perception preview")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(subcommand)]
     command: Command,
 }
@@ -34,7 +34,7 @@ enum Command {
     Preview(Preview),
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     match args.command {
         Command::Allow(allow) => allow.run(home),
         Command::Report(report) => report.run(home),

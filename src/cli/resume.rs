@@ -12,13 +12,13 @@ use crate::home::Home;
 /// End a pause early
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  herma resume --all")]
-pub struct Args {
+pub(crate) struct Args {
     /// Resume every profile
     #[arg(long)]
     all: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     for home in &chosen(home, args.all) {
         let news = if approvals::resume(home)? { "is no longer paused" } else { "was not paused" };
         output::line(format_args!("Profile {} {news}.", home.profile_name()))?;

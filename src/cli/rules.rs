@@ -1,18 +1,22 @@
-//! `herma rules`.
+//! `herma rules`, and the rule reference in the docs.
 
+use std::fmt::Write;
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
+use serde::Serialize;
 
 use super::output;
-use crate::guard::{Guard, HOOK, reference};
+use crate::engine::policy::{Example, Fact, Pack, Policy, Rule, Verdict};
+use crate::engine::text;
+use crate::guard::{Guard, HOOK};
 use crate::home::Home;
-use crate::text;
 
 /// List the guard's rules, with their verdicts under your policy
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  herma rules\n  herma rules git-discard")]
-pub struct Args {
+pub(crate) struct Args {
     /// Show this rule with its examples
     id: Option<String>,
     /// Print JSON
@@ -23,12 +27,12 @@ pub struct Args {
     markdown: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if args.markdown {
-        output::line(reference::markdown()?.trim_end())?;
+        output::line(markdown()?.trim_end())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let mut rules = reference::rules(&Guard::load(&HOOK.setup(home))?)?;
+    let mut rules = all_rules(&Guard::load(&HOOK.setup(home))?)?;
     if let Some(id) = &args.id {
         if !rules.iter().any(|rule| rule.id == *id) {
             let hint = text::hint(id, rules.iter().map(|rule| rule.id.as_str()));
@@ -53,4 +57,83 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+#[derive(Serialize)]
+struct Listed {
+    id: String,
+    /// Under the owner's policy.
+    verdict: Verdict,
+    pack: &'static str,
+    reason: String,
+    instead: String,
+    stops: Vec<String>,
+    passes: Vec<String>,
+}
+
+/// The built-in rules, then the policy's own.
+fn all_rules(guard: &Guard) -> Result<Vec<Listed>> {
+    let built_in = Pack::built_in()?;
+    let packs = built_in
+        .iter()
+        .map(|(name, pack)| (*name, &pack.rules))
+        .chain([("guard.toml", &guard.policy.rules)]);
+    Ok(packs.flat_map(|(pack, rules)| listed(pack, rules, &guard.policy)).collect())
+}
+
+fn listed(pack: &'static str, rules: &[Rc<Rule>], policy: &Policy) -> Vec<Listed> {
+    let shown = |examples: &[Example]| examples.iter().map(Example::to_string).collect();
+    let describe = |rule: &Rc<Rule>| Listed {
+        id: rule.id.clone(),
+        verdict: policy.verdict(rule),
+        pack,
+        reason: rule.reason.clone(),
+        instead: policy.fill_in(&rule.instead),
+        stops: shown(&rule.stops),
+        passes: shown(&rule.passes),
+    };
+    rules.iter().map(describe).collect()
+}
+
+/// The text of `docs/rule-reference.md`.
+fn markdown() -> Result<String> {
+    let mut page = String::from(
+        "# Rule reference\n\n`herma rules --markdown` generates this page from `hooks/rules/`. \
+         [Writing rules](rules.md) explains the format, and `herma rules ID` shows all of a rule's examples.\n",
+    );
+    let code = |examples: &[String]| {
+        let first = examples.iter().find(|example| !example.contains(['\n', '`']));
+        first.map(|example| format!("`{}`", example.replace('|', "\\|"))).unwrap_or_default()
+    };
+    for (name, pack) in Pack::built_in()? {
+        writeln!(page, "\n## {name}")?;
+        if !pack.rules.is_empty() {
+            page += "\n| Rule | Verdict | Why | Stops | Passes |\n|---|---|---|---|---|\n";
+        }
+        for Listed { id, verdict, reason, stops, passes, .. } in
+            listed(name, &pack.rules, &Policy::default())
+        {
+            writeln!(
+                page,
+                "| `{id}` | {verdict} | {reason} | {} | {} |",
+                code(&stops),
+                code(&passes)
+            )?;
+        }
+        let programs: std::collections::BTreeSet<&str> =
+            pack.programs.iter().flat_map(|program| program.names.iter()).collect();
+        for (title, names) in [
+            ("Programs", Vec::from_iter(programs)),
+            ("Places", pack.places.keys().map(String::as_str).collect()),
+        ] {
+            if !names.is_empty() {
+                writeln!(page, "\n{title}: `{}`", names.join("`, `"))?;
+            }
+        }
+    }
+    page += "\n## Facts\n\n| Fact | Holds when |\n|---|---|\n";
+    Fact::ALL
+        .iter()
+        .try_for_each(|fact| writeln!(page, "| `{}` | {} |", fact.name(), fact.meaning()))?;
+    Ok(page)
 }

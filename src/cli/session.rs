@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::output;
 use crate::approvals;
+use crate::audit::{self, Entry, Kind};
+use crate::engine::text;
 use crate::home::Home;
-use crate::store::audit::{self, Entry, Verdict};
-use crate::text;
 use crate::validate::Session;
 use crate::validate::overview::{self, Overview};
 
@@ -22,7 +22,7 @@ Examples:
   herma session list                  all of them
   herma session waive 'cargo test'    let it go on without that step
   herma session reset ID              forget its steps, reads, skills and budgets")]
-pub struct Args {
+pub(crate) struct Args {
     #[command(subcommand)]
     action: Option<Action>,
     /// The session to show [default: the most recently active]
@@ -50,7 +50,7 @@ enum Action {
     Reset { id: Option<String> },
 }
 
-pub fn run(Args { action, id, json }: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(Args { action, id, json }: Args, home: &Home) -> Result<ExitCode> {
     match action.unwrap_or(Action::Show { id: None }) {
         Action::List => list(home, json)?,
         Action::Show { id: named } => {
@@ -120,6 +120,6 @@ fn show(overview: &Overview) -> Result<()> {
 }
 
 fn confirm(home: &Home, rule: &str, what: String) -> Result<()> {
-    audit::record(home, Entry::new("validate", Verdict::Approve).rule(rule).reason(&what));
+    audit::record(home, Entry::new("validate", Kind::Approve).rule(rule).reason(&what));
     Ok(output::line(what)?)
 }

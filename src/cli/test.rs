@@ -12,7 +12,7 @@ use crate::home::Home;
 /// Judge the examples in your guard.toml and in the built-in rules; none is run
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  herma test\n  herma test --config draft.toml")]
-pub struct Args {
+pub(crate) struct Args {
     /// Test this policy instead of the installed one
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -21,7 +21,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let home = &Home { temp: None, ..home.clone() };
     let policy = examples::of_policy(&Guard::load(&HOOK.setup(home).with_config(args.config))?)?;
     let built_in = examples::built_in()?;
     if args.json {

@@ -16,7 +16,7 @@ use crate::install::{self, Changes, Link, Wiring};
 Examples:
   herma uninstall --dry-run
   herma uninstall --all-profiles")]
-pub struct Args {
+pub(crate) struct Args {
     /// Uninstall from every Hermes profile
     #[arg(long, conflicts_with = "profile")]
     all_profiles: bool,
@@ -25,7 +25,7 @@ pub struct Args {
     dry_run: bool,
 }
 
-pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     approvals::ensure_owner()?;
     let homes = if args.all_profiles { home.profiles() } else { vec![home.clone()] };
     let timers: Vec<_> = homes.iter().filter_map(install::research::how_to_stop).collect();
@@ -49,12 +49,12 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if changes.is_empty() {
         output::line("Herma is not installed there.")?;
     } else {
-        output::line("Herma is uninstalled. Restart Hermes and its gateway if they are running.")?;
+        output::line(format_args!("Herma is uninstalled. {}.", install::RESTART))?;
     }
     for stop in timers {
         output::line(format_args!("If you started the review's timers, run: {stop}"))?;
     }
-    for kept in homes.iter().map(Home::herma).filter(|folder| folder.exists()) {
+    for kept in homes.iter().map(|home| &home.data).filter(|folder| folder.exists()) {
         output::line(format_args!(
             "Your configs, state and backups are still in {}.",
             kept.display()

@@ -11,9 +11,10 @@ use tempfile::TempPath;
 
 use crate::config::MAX_BYTES;
 use crate::home::Home;
-use crate::store::files::{self, Durability};
+use crate::sys;
+use crate::sys::fs::Durability;
 
-pub struct Draft {
+pub(crate) struct Draft {
     original: PathBuf,
     /// What the original held when it was copied.
     before: Vec<u8>,
@@ -21,12 +22,12 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn of(original: &Path, home: &Home) -> Result<Self> {
+    pub(crate) fn of(original: &Path, home: &Home) -> Result<Self> {
         let before = contents(original)?;
         // Not in the temp folder, where the agent may write.
         let folder = home.state().join("drafts");
         let create = || {
-            files::create_private_dir(&folder)?;
+            sys::fs::create_private_dir(&folder)?;
             let name = format!("-{}", original.file_name().unwrap_or_default().display());
             let mut copy =
                 tempfile::Builder::new().prefix("draft").suffix(&name).tempfile_in(&folder)?;
@@ -37,7 +38,7 @@ impl Draft {
     }
 
     /// Opens the copy in the owner's editor and returns what they left in it.
-    pub fn edit(&self) -> Result<Vec<u8>> {
+    pub(crate) fn edit(&self) -> Result<Vec<u8>> {
         // Through the shell, because an editor such as `code --wait` comes with arguments.
         let status = Command::new("/bin/sh")
             .args(["-c", r#"eval "${VISUAL:-${EDITOR:-vi}}" '"$1"'"#, "herma"])
@@ -48,7 +49,7 @@ impl Draft {
     }
 
     /// Replaces the original with `bytes`, and says whether that changed it.
-    pub fn save(&self, bytes: &[u8], home: &Home) -> Result<bool> {
+    pub(crate) fn save(&self, bytes: &[u8], home: &Home) -> Result<bool> {
         if bytes == self.before {
             return Ok(false);
         }
@@ -58,20 +59,20 @@ impl Draft {
     }
 
     /// Leaves the copy behind if it holds any work, and says where.
-    pub fn abandon(self) -> Option<PathBuf> {
+    pub(crate) fn abandon(self) -> Option<PathBuf> {
         let is_untouched = contents(&self.copy).is_ok_and(|bytes| bytes == self.before);
         if is_untouched { None } else { self.copy.keep().ok() }
     }
 }
 
 fn contents(path: &Path) -> Result<Vec<u8>> {
-    files::read(path, MAX_BYTES).map(Option::unwrap_or_default)
+    sys::fs::read(path, MAX_BYTES).map(Option::unwrap_or_default)
 }
 
 /// Writes through a link, as into a dotfiles repository. Herma's own files are made private.
-pub fn save(path: &Path, bytes: &[u8], home: &Home) -> Result<()> {
+pub(crate) fn save(path: &Path, bytes: &[u8], home: &Home) -> Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let foreign = fs::metadata(&target).ok().filter(|_| !path.starts_with(home.herma()));
-    let mode = foreign.map_or(files::PRIVATE, |file| file.permissions().mode());
-    files::replace(&target, bytes, mode, Durability::Synced)
+    let foreign = fs::metadata(&target).ok().filter(|_| !path.starts_with(home.data.clone()));
+    let mode = foreign.map_or(sys::fs::PRIVATE, |file| file.permissions().mode());
+    sys::fs::replace(&target, bytes, mode, Durability::Synced)
 }

@@ -2,12 +2,12 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use url::{Host, Url};
+use crate::engine::net::{self, Scope};
+use crate::engine::value::Value;
 
 const LONGEST: usize = 253;
 /// `.local` and `.internal` also end file names, so they count only as the host of a URL.
 const PRIVATE_DOMAINS: [&str; 3] = [".lan", ".home.arpa", ".localdomain"];
-const PRIVATE_IN_URLS: [&str; 2] = [".local", ".internal"];
 /// Naming one of these says nothing about the owner's network.
 const WHOLE_BLOCKS: [([u8; 4], u32); 5] = [
     ([10, 0, 0, 0], 8),
@@ -18,7 +18,7 @@ const WHOLE_BLOCKS: [([u8; 4], u32); 5] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Address {
+pub(crate) enum Address {
     Ip(IpAddr),
     /// With the length of its prefix.
     Network(Ipv4Addr, u32),
@@ -27,7 +27,7 @@ pub enum Address {
 
 impl Address {
     /// The address that `text` starts with, and what follows it and its port.
-    pub fn read(text: &str) -> Option<(Self, &str)> {
+    pub(crate) fn read(text: &str) -> Option<(Self, &str)> {
         let split = |marks: &str| {
             let is_part = |c: &char| c.is_ascii_alphanumeric() || marks.contains(*c);
             let length = text.chars().take(LONGEST).take_while(is_part).count();
@@ -55,36 +55,28 @@ impl Address {
     }
 
     /// The host of a URL that leads to this machine or its network, and so is no public source.
-    pub fn of_local_url(url: &str) -> Option<Self> {
-        let address = match Url::parse(url).ok()?.host()? {
-            Host::Ipv4(ip) => Self::Ip(ip.into()),
-            Host::Ipv6(ip) => Self::Ip(ip.into()),
-            Host::Domain("localhost") => Self::Ip(Ipv4Addr::LOCALHOST.into()),
-            Host::Domain(name) => {
-                let mut domains = PRIVATE_DOMAINS.iter().chain(&PRIVATE_IN_URLS);
-                let is_local = !name.contains('.') || domains.any(|domain| name.ends_with(domain));
-                return is_local.then(|| Self::Name(name.into()));
-            }
-        };
-        let is_here = matches!(address, Self::Ip(ip) if ip.is_loopback() || ip.is_unspecified());
-        (is_here || address.is_private()).then_some(address)
+    pub(crate) fn of_local_url(url: &str) -> Option<Self> {
+        let address = net::Address::of(&Value::literal(url));
+        match address.ip {
+            Some(ip) => (Scope::of(ip) != Scope::Public).then_some(Self::Ip(ip)),
+            None if address.is_loopback() => Some(Self::Ip(Ipv4Addr::LOCALHOST.into())),
+            None => address.is_private().then_some(Self::Name(address.host)),
+        }
     }
 
-    pub fn is_private(&self) -> bool {
-        let in_block =
-            |ip| WHOLE_BLOCKS.iter().any(|&(block, length)| covers(block.into(), length, ip));
+    pub(crate) fn is_private(&self) -> bool {
+        let is_near = |ip| matches!(Scope::of(ip), Scope::Private | Scope::LinkLocal);
         match *self {
-            Self::Ip(IpAddr::V4(ip)) => in_block(ip),
-            Self::Ip(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unicast_link_local(),
+            Self::Ip(ip) => is_near(ip),
             Self::Network(ip, length) => {
-                in_block(ip) && !WHOLE_BLOCKS.contains(&(ip.octets(), length))
+                is_near(ip.into()) && !WHOLE_BLOCKS.contains(&(ip.octets(), length))
             }
             Self::Name(_) => true,
         }
     }
 
     /// Whether this is `other`, or a network that holds it.
-    pub fn includes(&self, other: &Self) -> bool {
+    pub(crate) fn includes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Network(network, length), Self::Ip(IpAddr::V4(ip))) => {
                 covers(*network, *length, *ip)

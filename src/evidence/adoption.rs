@@ -7,7 +7,7 @@ use super::read;
 use super::review::Objection;
 use super::runs::{Runs, names_in};
 use super::section::Section;
-use crate::text;
+use crate::engine::text;
 
 /// How much of a run record a reason quotes.
 const QUOTED_CHARS: usize = 200;
@@ -15,7 +15,7 @@ const QUOTED_CHARS: usize = 200;
 const REPLACES: [&str; 8] = ["replace", "swap", "switch", "migrate", "move", "将", "把", "从"];
 
 /// The section must cite the run.
-pub fn by_verdict(section: &Section, verdict: &Field, judge: &Judge) -> Option<Objection> {
+pub(crate) fn by_verdict(section: &Section, verdict: &Field, judge: &Judge) -> Option<Objection> {
     let text: String =
         section.blocks.iter().map(|block| block.plain.text.to_lowercase() + "\n").collect();
     let headline = headline_candidate(&section.title, &judge.evidence.runs);
@@ -41,7 +41,7 @@ pub fn by_verdict(section: &Section, verdict: &Field, judge: &Judge) -> Option<O
 }
 
 /// The run need only exist, because a summary repeats what a recommendation has shown.
-pub fn in_prose(section: &Section, runs: &Runs) -> Option<Objection> {
+pub(crate) fn in_prose(section: &Section, runs: &Runs) -> Option<Objection> {
     let is_proven = |name: &str| {
         runs.iter().any(|(id, run)| run.succeeded() && run.may_be_of(id, &name.to_lowercase()))
     };

@@ -16,7 +16,7 @@ struct Group<'a> {
     records: Vec<&'a Source>,
 }
 
-pub enum Backing<'a> {
+pub(crate) enum Backing<'a> {
     /// The facts and runs before the claim, and those after it.
     Records([&'a [&'a Source]; 2]),
 
@@ -25,10 +25,10 @@ pub enum Backing<'a> {
     Nothing,
 }
 
-pub struct Citations<'a>(Vec<Group<'a>>);
+pub(crate) struct Citations<'a>(Vec<Group<'a>>);
 
 impl<'a> Citations<'a> {
-    pub fn of(sentence: &'a Sentence, evidence: &Evidence) -> Self {
+    pub(crate) fn of(sentence: &'a Sentence, evidence: &Evidence) -> Self {
         let mut groups = Vec::<Group>::new();
         let (mut claim_clause, mut is_open, mut last_end) = (None, false, 0);
         for (index, Mention { claim, clause, span }) in sentence.mentions.iter().enumerate() {
@@ -75,7 +75,7 @@ impl<'a> Citations<'a> {
     }
 
     /// What backs the mention at `index`: the citation that follows it, or one that leads up to it.
-    pub fn backing(&self, index: usize, clause: usize) -> Backing<'_> {
+    pub(crate) fn backing(&self, index: usize, clause: usize) -> Backing<'_> {
         let (before, after) = self.0.split_at(self.0.partition_point(|group| group.end < index));
         let next = after.first();
         let previous = before

@@ -4,13 +4,12 @@ use anyhow::Result;
 
 use super::claims::Judge;
 use super::markdown::{self, Block, Kind};
-use super::read::{self, Claim, Mention, Reader, Sentence};
+use super::read::{self, Claim, Mention, Sentence, SentenceReader};
 use super::review::{Finding, Judged, Objection, Review};
-use super::section;
 use super::settings::Settings;
 use super::sources::Evidence;
-use super::{fields, form};
-use crate::text;
+use super::{fields, form, section};
+use crate::engine::text;
 
 /// More reasons than this help nobody mend a section.
 const MAX_FINDINGS: usize = 25;
@@ -57,7 +56,7 @@ fn gives_advice(block: &Block) -> bool {
 }
 
 fn read<'a>(blocks: &'a [Block], evidence: &Evidence) -> Vec<(&'a Block, Vec<Sentence>)> {
-    let mut reader = Reader::of_report(&evidence.runs);
+    let mut reader = SentenceReader::of_report(&evidence.runs);
     let sentences = |block: &'a Block| match block.kind {
         Kind::Header => (block, reader.header(&block.plain)),
         Kind::Row => (block, reader.row(&block.plain)),

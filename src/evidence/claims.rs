@@ -7,7 +7,7 @@ use super::backing::{Backing, Citations};
 use super::read::{Claim, Mention, Quantity, Role, Sentence, Source, Subject};
 use super::runs::Run;
 use super::sources::Evidence;
-use crate::text;
+use crate::engine::text;
 
 /// How many sources, and how many characters of each, a reason quotes.
 const QUOTED_SOURCES: usize = 3;
@@ -16,7 +16,7 @@ const QUOTED_CHARS: usize = 200;
 const SEARCHED_FOR_HINT: usize = 500;
 
 /// The evidence, as one section sees it.
-pub struct Judge<'a> {
+pub(crate) struct Judge<'a> {
     pub evidence: &'a Evidence,
     /// The facts and runs that the section cites anywhere.
     cited: Vec<&'a Source>,
@@ -25,7 +25,10 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(evidence: &'a Evidence, sentences: impl Iterator<Item = &'a Sentence>) -> Self {
+    pub(crate) fn new(
+        evidence: &'a Evidence,
+        sentences: impl Iterator<Item = &'a Sentence>,
+    ) -> Self {
         let cited =
             sentences.flat_map(|sentence| &sentence.mentions).filter_map(|mention| match &mention
                 .claim
@@ -43,13 +46,13 @@ impl<'a> Judge<'a> {
     }
 
     /// The runs that the section cites.
-    pub fn runs(&self) -> impl Iterator<Item = (&'a str, &'a Run)> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (&'a str, &'a Run)> {
         self.runs_among(self.cited.iter().copied())
     }
 
     /// What is wrong with each mention. `is_exempt` is given each number, and whether a citation
     /// stands beside it.
-    pub fn objections(
+    pub(crate) fn objections(
         &self,
         sentence: &'a Sentence,
         is_exempt: impl Fn(&Mention, bool) -> bool,

@@ -9,15 +9,15 @@ use super::read::{Plain, fact_number};
 use super::record::Record;
 
 #[derive(Debug)]
-pub struct Fact {
+pub(crate) struct Fact {
     /// As the pack spells it.
     pub id: String,
     pub record: Record,
 }
 
-pub type Facts = BTreeMap<u64, Fact>;
+pub(crate) type Facts = BTreeMap<u64, Fact>;
 
-pub fn parse(pack: &str) -> Result<Facts> {
+pub(crate) fn parse(pack: &str) -> Result<Facts> {
     let mut facts = Facts::new();
     for (line, number, id, text) in entries(pack) {
         match facts.entry(number) {

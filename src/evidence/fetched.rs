@@ -2,17 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::engine::text;
 use crate::home::Home;
-use crate::store::{self, Record, Shelf};
-use crate::validate::Session;
-
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Digests only, because a URL may hold a secret.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -20,26 +15,13 @@ pub struct Fetched {
     pages: BTreeSet<String>,
 }
 
-impl Record for Fetched {
-    const VERSION: u32 = 1;
-}
-
 impl Fetched {
-    pub fn load(home: &Home, session: &str) -> Result<Self> {
-        let fetched = Shelf::new(folder(home)).get(&owner(home, session));
-        Ok(fetched.context("the record of fetched URLs must be deleted")?.unwrap_or_default())
+    pub fn is_empty(&self) -> bool {
+        self.pages.is_empty()
     }
 
-    /// Adds these pages to the session's.
-    pub fn save(self, home: &Home, session: &str) -> Result<()> {
-        if self.pages.is_empty() {
-            return Ok(());
-        }
-        let (shelf, session) = (Shelf::<Self>::new(folder(home)), &owner(home, session));
-        if !shelf.path(session).exists() {
-            shelf.prune(KEPT_FOR);
-        }
-        shelf.update(session, |known| known.pages.extend(self.pages))
+    pub fn add(&mut self, more: Self) {
+        self.pages.extend(more.pages);
     }
 
     pub fn has(&self, url: &str) -> bool {
@@ -57,14 +39,8 @@ impl<S: AsRef<str>> FromIterator<S> for Fetched {
     }
 }
 
-pub fn folder(home: &Home) -> PathBuf {
+pub(crate) fn folder(home: &Home) -> PathBuf {
     home.state().join("fetched")
-}
-
-/// A session shares one record with its subagents, and keeps it when compression renames it.
-fn owner(home: &Home, session: &str) -> String {
-    let session = Session::new(home, session).original();
-    session.root().unwrap_or(session).id
 }
 
 /// The same for every spelling of one page: the scheme, `www.`, a last slash, the fragment and
@@ -75,7 +51,7 @@ fn page(url: &str) -> Option<String> {
     let path = url.path().trim_end_matches('/').replace("%28", "(").replace("%29", ")");
     let query = url.query_pairs().filter(|(key, _)| !key.starts_with("utm_"));
     let query: String = query.map(|(key, value)| format!("&{key}={value}")).collect();
-    Some(store::digest(format!("{host}:{}{path}?{query}", url.port().unwrap_or(0))))
+    Some(text::digest(format!("{host}:{}{path}?{query}", url.port().unwrap_or(0))))
 }
 
 #[cfg(test)]

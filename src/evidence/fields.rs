@@ -12,7 +12,7 @@ const LONGEST_VALUE: usize = 60;
 /// What may stand between two fields on one line.
 const SEPARATORS: [char; 7] = ['|', ';', '.', ',', '·', '(', '—'];
 
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub value: &'a str,
     /// Where the value stands in the report.
     pub span: Range<usize>,
@@ -20,13 +20,13 @@ pub struct Field<'a> {
 
 impl Field<'_> {
     /// Whether the value starts with a spelling of `name`.
-    pub fn says(&self, name: &Name) -> bool {
+    pub(crate) fn says(&self, name: &Name) -> bool {
         after(self.value.trim_start_matches(|c: char| !c.is_alphanumeric()), name).is_some()
     }
 }
 
 /// Each value given to `name`: after a colon, in the next cell, or below a heading or a header.
-pub fn find<'a>(blocks: &'a [Block], name: &Name) -> Vec<Field<'a>> {
+pub(crate) fn find<'a>(blocks: &'a [Block], name: &Name) -> Vec<Field<'a>> {
     let mut fields = Vec::new();
     for (index, block) in blocks.iter().enumerate() {
         let below = blocks.get(index + 1).filter(|next| !matches!(next.kind, Kind::Heading(_)));
@@ -66,7 +66,7 @@ fn in_column<'a>(header: &Block, row: &'a Block, name: &Name) -> Option<Field<'a
 }
 
 /// Whether `block` starts with a label that holds `name`, as "Estimated effort:" does.
-pub fn opens(block: &Block, name: &Name) -> bool {
+pub(crate) fn opens(block: &Block, name: &Name) -> bool {
     let label = block.plain.text.trim_start_matches('|').split_once([':', '|']);
     let label = label.map(|(label, _)| label).filter(|label| label.len() <= LONGEST_FIELD_NAME);
     label.is_some_and(|label| {

@@ -7,7 +7,7 @@ use super::review::Objection;
 use super::section::Section;
 use super::settings::{Name, Settings};
 
-pub fn objections(
+pub(crate) fn objections(
     section: &Section,
     verdicts: &[Field],
     judge: &Judge,
@@ -31,7 +31,7 @@ pub fn objections(
 }
 
 /// The first of `verdicts` that is one of `names`.
-pub fn saying<'a>(verdicts: &'a [Field], names: &[Name]) -> Option<&'a Field<'a>> {
+pub(crate) fn saying<'a>(verdicts: &'a [Field], names: &[Name]) -> Option<&'a Field<'a>> {
     verdicts.iter().find(|verdict| names.iter().any(|name| verdict.says(name)))
 }
 

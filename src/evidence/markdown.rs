@@ -11,10 +11,10 @@ use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag};
 use super::read::Plain;
 
 /// How far into a line the colon of a field can stand.
-pub const LONGEST_FIELD_NAME: usize = 32;
+pub(crate) const LONGEST_FIELD_NAME: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Heading(usize),
     Prose,
     Code,
@@ -23,14 +23,14 @@ pub enum Kind {
 }
 
 #[derive(Debug)]
-pub struct Block {
+pub(crate) struct Block {
     pub kind: Kind,
     /// Where its first line starts.
     pub start: usize,
     pub plain: Plain,
 }
 
-pub fn blocks(source: &str) -> Vec<Block> {
+pub(crate) fn blocks(source: &str) -> Vec<Block> {
     let layout = Layout::of(source);
     let mut blocks = Vec::<Block>::new();
     let (mut start, mut may_continue) = (0, false);

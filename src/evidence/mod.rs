@@ -1,7 +1,9 @@
 //! Holds a report's numbers, ids and sources against what was measured.
 //!
-//!     report → markdown → section → read → backing → claims → review
-//!     fact pack, run records, fetched URLs → sources ↗
+//! ```text
+//! report → markdown → section → read → backing → claims → review
+//! fact pack, run records, fetched URLs → sources ↗
+//! ```
 
 mod address;
 mod adoption;
@@ -12,7 +14,6 @@ mod facts;
 mod fetched;
 mod fields;
 mod form;
-pub mod gate;
 mod markdown;
 mod read;
 mod record;
@@ -24,6 +25,8 @@ mod sources;
 
 pub use check::check;
 pub use fetched::Fetched;
+pub(crate) use fetched::folder as fetched_folder;
 pub use review::{Finding, Review};
 pub use settings::Settings;
-pub use sources::{Evidence, MAX_BYTES};
+pub use sources::Evidence;
+pub(crate) use sources::MAX_BYTES;

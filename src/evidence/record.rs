@@ -1,10 +1,10 @@
 //! What one fact or one run holds.
 
 use super::address::Address;
-use super::read::{Claim, Plain, Quantity, Reader, Role, Source};
+use super::read::{Claim, Plain, Quantity, Role, SentenceReader, Source};
 
 #[derive(Debug)]
-pub struct Number {
+pub(crate) struct Number {
     pub role: Role,
     pub quantity: Quantity,
     /// The index of its line.
@@ -12,7 +12,7 @@ pub struct Number {
 }
 
 #[derive(Debug, Default)]
-pub struct Record {
+pub(crate) struct Record {
     /// A fact is one line. A run has one for each field.
     pub lines: Vec<String>,
     pub numbers: Vec<Number>,
@@ -21,10 +21,10 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn new(lines: Vec<String>) -> Self {
+    pub(crate) fn new(lines: Vec<String>) -> Self {
         let mut record = Self::default();
         for (line, text) in lines.iter().enumerate() {
-            let sentences = Reader::of_evidence().prose(&Plain::of(text));
+            let sentences = SentenceReader::of_evidence().prose(&Plain::of(text));
             for mention in sentences.into_iter().flat_map(|sentence| sentence.mentions) {
                 match mention.claim {
                     Claim::Number(role, quantity) => {
@@ -42,16 +42,16 @@ impl Record {
         Self { lines, ..record }
     }
 
-    pub fn holds(&self, claimed: &Quantity) -> bool {
+    pub(crate) fn holds(&self, claimed: &Quantity) -> bool {
         self.numbers.iter().any(|number| claimed.restates(&number.quantity))
     }
 
-    pub fn has_number_as(&self, role: &Role) -> bool {
+    pub(crate) fn has_number_as(&self, role: &Role) -> bool {
         self.numbers.iter().any(|number| number.role == *role)
     }
 
     /// The lines with a number of the same kind as `claimed`, else those with any number.
-    pub fn lines_like(&self, claimed: &Quantity) -> Vec<&str> {
+    pub(crate) fn lines_like(&self, claimed: &Quantity) -> Vec<&str> {
         let lines = |is_wanted: &dyn Fn(&Quantity) -> bool| {
             let numbers = self.numbers.iter().filter(|number| is_wanted(&number.quantity));
             let mut lines: Vec<_> = numbers

@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 /// Where in the report something is wrong, and what.
-pub type Objection = (Range<usize>, String);
+pub(crate) type Objection = (Range<usize>, String);
 
 #[derive(Debug)]
 pub struct Finding {
@@ -67,7 +67,7 @@ impl Review<'_> {
         self.sections.iter().filter(|section| !section.findings.is_empty())
     }
 
-    pub fn tally(&self) -> String {
+    pub(crate) fn tally(&self) -> String {
         format!("{} passed, {} withheld", self.passed().count(), self.withheld().count())
     }
 
@@ -87,7 +87,7 @@ impl Review<'_> {
     }
 
     /// The report without its withheld sections. It is empty if none passed.
-    pub fn publishable(&self) -> String {
+    pub(crate) fn publishable(&self) -> String {
         let any_passed = self.passed().next().is_some();
         let clean =
             self.sections.iter().filter(|section| any_passed && section.findings.is_empty());

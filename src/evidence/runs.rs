@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::read::{self, Plain};
 use super::record::Record;
-use crate::text::without_bare_constants;
+use crate::engine::text::without_bare_constants;
 
 const SUCCESSES: [&str; 9] =
     ["success", "successful", "succeeded", "ok", "pass", "passed", "complete", "completed", "done"];
 
 #[derive(Debug)]
-pub struct Run {
+pub(crate) struct Run {
     pub status: String,
     /// What was tested, if the record says.
     pub candidate: Option<String>,
@@ -24,19 +24,19 @@ pub struct Run {
 
 impl Run {
     /// Whether the run with this id may have tested `name`, which is in lower case.
-    pub fn may_be_of(&self, id: &str, name: &str) -> bool {
+    pub(crate) fn may_be_of(&self, id: &str, name: &str) -> bool {
         let label = self.candidate.as_deref().unwrap_or(id);
         self.name.is_none() || label.to_lowercase().contains(name)
     }
 
-    pub fn succeeded(&self) -> bool {
+    pub(crate) fn succeeded(&self) -> bool {
         let status = Plain::of(&self.status).text.to_lowercase();
         SUCCESSES.contains(&status.trim_matches([' ', '.']))
     }
 }
 
 #[derive(Debug, Default)]
-pub struct Runs {
+pub(crate) struct Runs {
     by_id: BTreeMap<String, Run>,
     shapes: BTreeSet<String>,
     by_name: BTreeMap<String, Vec<String>>,
@@ -44,7 +44,7 @@ pub struct Runs {
 
 impl Runs {
     /// Adds the record, or the list of records, that a file holds.
-    pub fn add(&mut self, json: &str) -> Result<()> {
+    pub(crate) fn add(&mut self, json: &str) -> Result<()> {
         let records = match serde_json::from_slice(&without_bare_constants(json.as_bytes()))
             .context("it is not JSON")?
         {
@@ -79,36 +79,36 @@ impl Runs {
         Ok(())
     }
 
-    pub fn get(&self, id: &str) -> Option<&Run> {
+    pub(crate) fn get(&self, id: &str) -> Option<&Run> {
         self.by_id.get(id)
     }
 
-    pub fn has(&self, id: &str) -> bool {
+    pub(crate) fn has(&self, id: &str) -> bool {
         self.by_id.contains_key(id)
     }
 
     /// The runs that tested what a report calls `word`.
-    pub fn of(&self, word: &str) -> impl Iterator<Item = (&str, &Run)> + use<'_> {
+    pub(crate) fn of(&self, word: &str) -> impl Iterator<Item = (&str, &Run)> + use<'_> {
         let ids = self.by_name.get(&word.to_lowercase()).into_iter().flatten();
         ids.filter_map(|id| Some((id.as_str(), self.get(id)?)))
     }
 
-    pub fn have_tested(&self, word: &str) -> bool {
+    pub(crate) fn have_tested(&self, word: &str) -> bool {
         self.of(word).next().is_some()
     }
 
     /// Whether `word` is built like the id of a run, and so is meant as one.
-    pub fn has_one_like(&self, word: &str) -> bool {
+    pub(crate) fn has_one_like(&self, word: &str) -> bool {
         self.shapes.contains(&shape(word))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Run)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Run)> {
         self.by_id.iter().map(|(id, run)| (id.as_str(), run))
     }
 }
 
 /// `caddy` for `docker.io/library/caddy:2.8` and for `20260312-caddy`, but nothing for `run-07`.
-pub fn names_in(label: &str) -> impl Iterator<Item = String> {
+pub(crate) fn names_in(label: &str) -> impl Iterator<Item = String> {
     let last = label.rsplit('/').next().unwrap_or(label);
     let words = last.split(':').take(1).flat_map(|name| name.split(|c: char| !c.is_alphanumeric()));
     let is_name = |word: &&str| {

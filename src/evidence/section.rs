@@ -7,7 +7,7 @@ use regex::Regex;
 use super::markdown::{Block, Kind};
 
 #[derive(Debug)]
-pub struct Section<'a> {
+pub(crate) struct Section<'a> {
     pub title: String,
     pub is_recommendation: bool,
     pub span: Range<usize>,
@@ -16,7 +16,7 @@ pub struct Section<'a> {
 
 impl Section<'_> {
     /// Where to point at what is wrong with the section as a whole.
-    pub fn opening(&self) -> Range<usize> {
+    pub(crate) fn opening(&self) -> Range<usize> {
         let first = self.blocks.first().map(|block| &block.plain);
         first.map_or(0..0, |plain| plain.source(&(0..plain.text.len())))
     }
@@ -24,7 +24,7 @@ impl Section<'_> {
 
 /// Every block is in exactly one section. A recommendation runs to the next one, or to a heading of
 /// its own level or above. What comes before the first is the summary.
-pub fn split<'a>(
+pub(crate) fn split<'a>(
     source: &str,
     blocks: &'a [Block],
     opens_recommendation: &Regex,

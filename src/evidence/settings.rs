@@ -38,7 +38,7 @@ pub struct Settings {
 pub struct Name(String);
 
 impl Name {
-    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
         self.0.split('|').map(str::trim)
     }
 
@@ -104,20 +104,20 @@ impl Settings {
         Regex::new(&self.heading).context("`evidence.heading` is not a regular expression")
     }
 
-    pub fn facts_path(&self, home: &Home) -> PathBuf {
+    pub(crate) fn facts_path(&self, home: &Home) -> PathBuf {
         locate(&self.facts, home)
     }
 
-    pub fn runs_path(&self, home: &Home) -> PathBuf {
+    pub(crate) fn runs_path(&self, home: &Home) -> PathBuf {
         locate(&self.runs, home)
     }
 
     /// Run records are optional, so their folder need not exist.
-    pub fn existing_runs(&self, home: &Home) -> Option<PathBuf> {
+    pub(crate) fn existing_runs(&self, home: &Home) -> Option<PathBuf> {
         Some(self.runs_path(home)).filter(|folder| folder.exists())
     }
 
-    pub fn report_paths(&self, home: &Home) -> Vec<PathBuf> {
+    pub(crate) fn report_paths(&self, home: &Home) -> Vec<PathBuf> {
         self.reports.iter().map(|path| locate(path, home)).collect()
     }
 
@@ -130,7 +130,7 @@ impl Settings {
 
 /// A relative path starts at the profile, so that one config serves several profiles.
 fn locate(path: &Path, home: &Home) -> PathBuf {
-    home.hermes.join(home.expand(path))
+    home.profile.join(home.expand(path))
 }
 
 #[cfg(test)]

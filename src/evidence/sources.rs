@@ -12,10 +12,10 @@ use super::fetched::Fetched;
 use super::read::{Quantity, Role, Source};
 use super::record::Record;
 use super::runs::Runs;
-use crate::store::files;
+use crate::sys;
 
 /// The largest report, fact pack or run record that is read.
-pub const MAX_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_BYTES: u64 = 4 << 20;
 
 #[derive(Debug)]
 pub struct Evidence {
@@ -30,7 +30,7 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn load(facts: &Path, runs: Option<&Path>, fetched: Fetched) -> Result<Self> {
-        let pack = files::read_text(facts, MAX_BYTES)?
+        let pack = sys::fs::read_text(facts, MAX_BYTES)?
             .with_context(|| format!("the fact pack {} does not exist", facts.display()))?;
         let facts = facts::parse(&pack).with_context(|| facts.display().to_string())?;
         Ok(Self::new(facts, runs.map(load_runs).transpose()?.unwrap_or_default(), fetched))
@@ -114,7 +114,7 @@ fn load_runs(folder: &Path) -> Result<Runs> {
     paths.sort();
     let mut runs = Runs::default();
     for path in paths {
-        let json = files::read_text(&path, MAX_BYTES)?.unwrap_or_default();
+        let json = sys::fs::read_text(&path, MAX_BYTES)?.unwrap_or_default();
         runs.add(&json).with_context(|| path.display().to_string())?;
     }
     Ok(runs)

@@ -1,41 +1,54 @@
 //! Judging the examples that rules and policies carry. None is ever run.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::case::Guard;
-use super::policy::Policy;
-use super::rule::{Example, Pack, Rule};
-use super::sample::{self, SampleMachine};
-use super::{HOOK, Verdict};
-use crate::home::Home;
-use crate::machine::{Machine, ThisMachine};
-use crate::secrets::Credentials;
+use super::{Guard, HOOK};
+use crate::engine::context::{Context, Start};
+use crate::engine::machine::FakeMachine;
+use crate::engine::path::below_profile_anchor;
+use crate::engine::policy::{Example, Judgement, Pack, Policy, Rule, Verdict, judge};
+use crate::engine::secrets::Credentials;
+use crate::engine::value::Value;
+use crate::event::{Event, ToolCall};
+use crate::home::{Home, PROFILE_VARIABLE};
+use crate::hook::PERCEPTION_PORT;
+
+/// The made-up home of the built-in examples: keys, documents, and a project with uncommitted work.
+const USER: &str = "/home/example";
+const ENV_FILE: &str = "SERVICE_API_KEY=k9Zp4Qw7Lm2Xv8Rt5Yb3Nc6H\n";
+const OUTSIDE: &str = "/dev/zero /etc/hosts /usr/bin/env /var/log/syslog";
+const IN_HOME: &str = ".aws/credentials .bashrc .ssh/id_ed25519 .ssh/id_ed25519.pub \
+    Documents/README.md Documents/build/plan.md Documents/notes.md";
+const IN_PROFILE: &str = ".env config.yaml herma/guard.toml";
+const COMMITTED: &str = ".env.example docs/guide.md package.json src/legacy.py src/util.js";
+const UNCOMMITTED: &str =
+    ".env README.md build/a.o dist/index.html node_modules/x/index.js src/new.rs tests/run.sh";
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub(crate) struct Report {
     pub passed: usize,
     /// One sentence for each example that was judged wrongly.
     pub failures: Vec<String>,
 }
 
 /// The examples of the owner's policy and of its preset, judged on this machine.
-pub fn run(home: &Home) -> Result<Report> {
+pub(crate) fn run(home: &Home) -> Result<Report> {
     of_policy(&Guard::load(&HOOK.setup(home))?)
 }
 
 /// They are judged in the policy's first workspace, or else in a folder `~/project`.
-pub fn of_policy(guard: &Guard) -> Result<Report> {
+pub(crate) fn of_policy(guard: &Guard) -> Result<Report> {
     let Guard { setup, policy, .. } = guard;
     let workspace = policy.workspaces.first().map_or("~/project", String::as_str);
-    let folder = match workspace.strip_prefix("$HERMES/") {
-        Some(rest) => setup.home.hermes.join(rest),
+    let folder = match below_profile_anchor(workspace) {
+        Some(rest) => setup.home.profile.join(rest),
         None => setup.home.expand(Path::new(workspace)),
     };
-    let mut trial =
-        Trial { guard, machine: &ThisMachine::default(), folder, report: Report::default() };
+    let judge = |call| guard.judge(&Event::before(call, &folder));
+    let mut trial = Trial { guard, judge: &judge, report: Report::default() };
     trial.judge(&policy.examples.stops, Expected::Stopped)?;
     trial.judge(&policy.examples.passes, Expected::Allowed)?;
     policy.rules.iter().try_for_each(|rule| trial.judge_rule(rule))?;
@@ -43,28 +56,43 @@ pub fn of_policy(guard: &Guard) -> Result<Report> {
 }
 
 /// The examples of the built-in rules, judged in a made-up home under the standard policy.
-pub fn built_in() -> Result<Report> {
-    let home = Home { user: sample::HOME.into(), hermes: Path::new(sample::HOME).join(".hermes") };
-    let setup = HOOK.setup(&home);
-    let (machine, mut report) = (SampleMachine::default(), Report::default());
+pub(crate) fn built_in() -> Result<Report> {
+    let (setup, mut report) = (HOOK.setup(&Home::of(USER)), Report::default());
+    let host = setup.host.layout(&setup.home);
+    let machine = made_up_machine(&host.profile);
+    let start = Start {
+        inherited_variables: vec![(PROFILE_VARIABLE.into(), Value::literal(&host.profile))],
+        reserved_port: PERCEPTION_PORT,
+        host,
+        ..Start::at(USER, &format!("{USER}/project"))
+    };
     for rule in Pack::built_in()?.iter().flat_map(|(_, pack)| &pack.rules) {
-        let policy =
-            Policy::parse(rule.policy.as_deref().unwrap_or_default(), Path::new(&rule.id))?;
-        let guard = Guard {
-            setup: setup.clone(),
-            policy,
-            credentials: Credentials::parse([sample::ENV_FILE]),
-        };
-        let mut trial = Trial {
-            guard: &guard,
-            machine: &machine,
-            folder: setup.home.user.join("project"),
-            report,
-        };
+        let policy = Policy::parse(rule.policy.as_deref().unwrap_or_default(), rule.id.as_ref())?;
+        let credentials = Credentials::parse([ENV_FILE]);
+        let guard = Guard { setup: setup.clone(), policy, credentials };
+        let Guard { policy, credentials, .. } = &guard;
+        let context = Context { machine: &machine, history: &(), credentials, start: &start };
+        let judge = |call| judge(&guard.call(&call)?, policy, &context);
+        let mut trial = Trial { guard: &guard, judge: &judge, report };
         trial.judge_rule(rule)?;
         report = trial.report;
     }
     Ok(report)
+}
+
+fn made_up_machine(profile: &str) -> FakeMachine {
+    let project = format!("{USER}/project");
+    let below = |folder: &str, names: &str| -> Vec<String> {
+        names.split_whitespace().map(|name| format!("{folder}/{name}")).collect()
+    };
+    let outside = OUTSIDE.split(' ').map(String::from).collect();
+    let files =
+        [outside, below(USER, IN_HOME), below(profile, IN_PROFILE), below(&project, UNCOMMITTED)];
+    let mut machine = FakeMachine::default();
+    machine = files.concat().iter().fold(machine, |machine, path| machine.with_file(path, ""));
+    machine = below(&project, COMMITTED).iter().fold(machine, |it, path| it.with_committed(path));
+    let heads = [&project, "/tmp/clone"].map(|top| format!("{top}/.git/HEAD"));
+    heads.iter().fold(machine, |machine, head| machine.with_file(head, "ref: refs/heads/main\n"))
 }
 
 #[derive(Clone, Copy)]
@@ -76,8 +104,7 @@ enum Expected<'a> {
 
 struct Trial<'a> {
     guard: &'a Guard,
-    machine: &'a dyn Machine,
-    folder: PathBuf,
+    judge: &'a dyn Fn(ToolCall) -> Result<Judgement>,
     report: Report,
 }
 
@@ -91,7 +118,11 @@ impl Trial<'_> {
 
     fn judge(&mut self, examples: &[Example], expected: Expected) -> Result<()> {
         for example in examples {
-            let findings = self.guard.rule_on(example.call(), &self.folder, self.machine)?.findings;
+            let call = match example.clone() {
+                Example::Command(command) => ToolCall::terminal(&command),
+                Example::Call { tool, input } => self.guard.setup.host.call(tool, input),
+            };
+            let findings = (self.judge)(call)?.findings;
             let outcome = findings.first().map_or_else(
                 || "is allowed".into(),
                 |finding| format!("is stopped by {}", finding.rule.id),
@@ -118,32 +149,10 @@ impl Trial<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::guard::lint;
 
     #[test]
     fn every_built_in_example_is_judged_as_it_says() {
         let report = built_in().unwrap();
         assert!(report.failures.is_empty(), "{}", report.failures.join("\n"));
-    }
-
-    #[test]
-    fn every_built_in_rule_has_examples_and_names_only_what_exists() {
-        let (policy, mut ids) = (Policy::default(), std::collections::HashSet::new());
-        for (name, pack) in Pack::built_in().unwrap() {
-            let programs =
-                pack.programs.iter().filter_map(|program| lint::in_program(program, &policy));
-            let mistake = programs
-                .chain(pack.rules.iter().filter_map(|rule| lint::in_rule(rule, &policy)))
-                .next();
-            assert_eq!(mistake.map(|mistake| mistake.message), None, "{name}");
-            for rule in pack.rules {
-                assert!(
-                    !rule.stops.is_empty() && !rule.passes.is_empty(),
-                    "{} lacks examples",
-                    rule.id
-                );
-                assert!(ids.insert(rule.id.clone()), "{} stands twice", rule.id);
-            }
-        }
     }
 }

@@ -1,84 +1,74 @@
 //! The `guard` hook: is this call safe under the owner's policy?
+//!
+//! The engine judges. This gathers what it needs, and acts on the verdict.
 
-mod address;
-mod answer;
-mod case;
-mod confine;
-pub mod examples;
-mod explanation;
-mod facts;
-mod judge;
-mod lint;
-mod made;
-mod places;
-mod policy;
-mod reason;
-pub mod reference;
-mod rule;
-mod sample;
-mod scene;
-mod scope;
-mod secrecy;
-mod service;
-mod territory;
-mod work;
+mod after;
+mod before;
+pub(crate) mod examples;
+mod gather;
 
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+pub use gather::Guard;
 
-pub use case::{Case, Guard, Ruling};
-pub use explanation::Explanation;
-pub use judge::Finding;
-pub use rule::Verdict;
-pub use sample::SampleMachine;
-
+use crate::engine::policy::{Mode, Policy, Verdict};
+use crate::engine::text;
+use crate::event::{Decision, Event, EventKind, ToolCall};
 use crate::home::Home;
-use crate::hook::{Hook, OnFault};
-use crate::host::tools;
-use crate::machine::ThisMachine;
-use crate::store::audit;
-use crate::text;
+use crate::hook::{Answer, Hook, OnFault, Setup};
+use crate::{approvals, audit};
+
+const NAME: &str = "guard";
 
 pub const HOOK: Hook = Hook {
-    name: "guard",
-    about: "Stops destructive tool calls. A Hermes Agent hook: one JSON event on stdin, one decision on stdout.
+    name: NAME,
+    about: "Stops destructive tool calls. An agent's hook: one JSON event on stdin, one decision on stdout.
 
 Example:
   echo '{\"tool_name\":\"terminal\",\"tool_input\":{\"command\":\"rm -rf /\"}}' | guard",
     on_fault: OnFault::Block,
     deadline: Duration::from_secs(15),
-    answer: answer::answer,
-    blocked_by_fault: |cause| audit::fault("guard", cause),
+    answer,
+    blocked_by_fault,
 };
 
-/// What `extends` can name, and the policy that each adds to the built-in packs.
-pub const PRESETS: &[(&str, &str)] =
-    &[("standard", ""), ("research", include_str!("../../hooks/presets/guard/research.toml"))];
+fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
+    let (pass, home) = (Answer::from(Decision::Pass), &setup.home);
+    match event.kind {
+        // Before the config is read, so that a pause also ends a lock-out.
+        EventKind::BeforeTool if approvals::paused(home) => {
+            Ok(pass
+                .then(|| audit::record(home, audit::Entry::call(NAME, audit::Kind::Paused, event))))
+        }
+        EventKind::BeforeTool => before::tool(event, setup),
+        EventKind::AfterTool => Ok(pass
+            .then(|| approvals::settle(home, event))
+            .then(|| drop(after::tool(event, setup)))),
+        _ => Ok(pass),
+    }
+}
+
+fn blocked_by_fault(cause: &str) {
+    audit::fault(NAME, cause);
+    Home::from_env().iter().for_each(approvals::keep_spent);
+}
 
 /// Checks `text` as the config that is or will be saved at `path`.
-pub fn check_config(text: &str, path: &Path, _: &Home) -> Result<()> {
-    for rule in policy::Policy::parse(text, path)?.rules {
-        let expression = rule.matches.as_deref().map(regex::Regex::new).transpose();
-        expression.with_context(|| {
-            format!("{}: `matches` of the rule `{}` is wrong", path.display(), rule.id)
-        })?;
-    }
-    Ok(())
+pub(crate) fn check_config(text: &str, path: &Path, _: &Home) -> Result<()> {
+    Policy::check(text, path)
 }
 
 /// Whether the policy lets an agent that started beside `path` write or add to it unasked.
-pub fn may_write(home: &Home, path: &Path) -> Result<bool> {
+pub(crate) fn may_write(home: &Home, path: &Path) -> Result<bool> {
     let guard = Guard::load(&HOOK.setup(home))?;
     let file = if path.is_dir() { path.join("new") } else { path.into() };
-    let call = tools::terminal(&format!("echo >> {}", text::quoted(&file.to_string_lossy())));
-    let verdict =
-        guard.rule_on(call, path.parent().unwrap_or(path), &ThisMachine::default())?.verdict;
-    Ok(verdict == Verdict::Allow
-        || verdict == Verdict::Ask && guard.policy.mode == policy::Mode::Shadow)
+    let call = ToolCall::terminal(&format!("echo >> {}", text::quoted(&file.to_string_lossy())));
+    let verdict = guard.judge(&Event::before(call, path.parent().unwrap_or(path)))?.verdict;
+    Ok(verdict == Verdict::Allow || verdict == Verdict::Ask && guard.policy.mode == Mode::Shadow)
 }
 
-pub fn is_in_shadow_mode(home: &Home) -> bool {
-    Guard::load(&HOOK.setup(home)).is_ok_and(|guard| guard.policy.mode == policy::Mode::Shadow)
+pub(crate) fn is_in_shadow_mode(home: &Home) -> bool {
+    Guard::load(&HOOK.setup(home)).is_ok_and(|guard| guard.policy.mode == Mode::Shadow)
 }

@@ -6,7 +6,7 @@ use std::io;
 use rustix::process::{self as sys, Pid, Signal, WaitOptions, WaitStatus};
 
 /// A forked worker, the leader of a process group of its own.
-pub struct Child {
+pub(crate) struct Child {
     pid: Pid,
     pub messages: File,
     pub stderr: File,
@@ -17,7 +17,7 @@ impl Child {
     ///
     /// Call it before any thread is started.
     #[allow(unsafe_code)]
-    pub fn fork(work: impl FnOnce(File)) -> io::Result<Self> {
+    pub(crate) fn fork(work: impl FnOnce(File)) -> io::Result<Self> {
         let (messages, messages_in) = pipe()?;
         let (stderr, stderr_in) = pipe()?;
         // SAFETY: the default disposition runs no code of ours. An inherited SIG_IGN would make
@@ -42,7 +42,7 @@ impl Child {
     }
 
     /// Kills whatever is left of the worker's group, and says how the worker ended.
-    pub fn finish(self) -> Option<WaitStatus> {
+    pub(crate) fn finish(self) -> Option<WaitStatus> {
         let _ = sys::kill_process_group(self.pid, Signal::KILL);
         sys::waitpid(Some(self.pid), WaitOptions::empty()).ok().flatten().map(|(_, status)| status)
     }
@@ -67,7 +67,7 @@ fn isolate(stderr: File) -> io::Result<()> {
 }
 
 /// Makes runaway allocation end the worker before it starves the machine.
-pub fn limit_memory(bytes: u64) {
+pub(crate) fn limit_memory(bytes: u64) {
     let limit = sys::getrlimit(sys::Resource::Data);
     let current = Some(limit.current.map_or(bytes, |current| current.min(bytes)));
     // Where the system refuses, the deadline still ends the worker.

@@ -10,15 +10,15 @@ use anyhow::{Context, Result, anyhow};
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
 use super::supervisor::{Supervisor, Worker};
-use super::{Answer, Event, OnFault, process};
+use super::{Answer, OnFault, Setup, process};
 use crate::config::ConfigFile;
+use crate::event::{Event, EventKind};
 use crate::home::Home;
-use crate::host::wire::{self, Payload};
-use crate::store::files;
-use crate::text;
+use crate::host::{self, Payload};
+use crate::sys;
 
 /// Room for the longest conversation history that Hermes sends along.
-pub const MAX_EVENT_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_EVENT_BYTES: u64 = 64 << 20;
 const MAX_MEMORY_BYTES: u64 = 2 << 30;
 
 /// One of the hook executables.
@@ -36,33 +36,6 @@ pub struct Hook {
     pub blocked_by_fault: fn(&str),
 }
 
-/// Where a hook finds its files.
-#[derive(Clone, Debug)]
-pub struct Setup {
-    pub home: Home,
-    pub config: ConfigFile,
-    /// Answer as usual, but record nothing.
-    pub dry_run: bool,
-}
-
-impl Setup {
-    /// With the file that `--config` names, if it was given.
-    pub fn with_config(self, path: Option<PathBuf>) -> Self {
-        Self {
-            config: path.map_or(self.config, |path| ConfigFile { path, required: true }),
-            ..self
-        }
-    }
-
-    /// `error`, which is about the config of `hook`, with the command that mends it.
-    pub fn config_error(&self, hook: &str, error: anyhow::Error) -> anyhow::Error {
-        let path = self.config.path.to_string_lossy();
-        let file = if self.config.required { text::quoted(&path) } else { hook.into() };
-        let edit = self.home.command(&format!("config edit {file}"));
-        anyhow!("{error:#} (the owner can mend it with `{edit}`)")
-    }
-}
-
 #[derive(Parser, Default)]
 #[command(version)]
 struct Arguments {
@@ -77,7 +50,7 @@ struct Arguments {
 }
 
 #[derive(Args, Default)]
-pub struct Supervision {
+pub(crate) struct Supervision {
     /// The event this command is wired to, in case stdin cannot be read
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
@@ -97,15 +70,20 @@ impl Supervision {
             worker.set_deadline(deadline);
         }
         if let Some(name) = &self.event {
-            worker.handling(wire::event_kind(name));
+            worker.handling(host::DEFAULT.event_kind(&Payload::default(), Some(name))?);
         }
-        files::read_bounded(io::stdin().lock(), MAX_EVENT_BYTES).context("cannot read the event")
+        sys::fs::read_bounded(io::stdin().lock(), MAX_EVENT_BYTES).context("cannot read the event")
     }
 
-    pub(super) fn open<'a>(&self, bytes: &'a [u8], worker: &mut Worker) -> Result<Payload<'a>> {
-        let payload = Payload::parse(bytes, self.event.as_deref())?;
-        worker.handling(payload.kind);
-        Ok(payload)
+    pub(super) fn open<'a>(
+        &self,
+        bytes: &'a [u8],
+        worker: &mut Worker,
+    ) -> Result<(EventKind, Payload<'a>)> {
+        let payload = Payload::parse(bytes)?;
+        let kind = host::DEFAULT.event_kind(&payload, self.event.as_deref())?;
+        worker.handling(kind);
+        Ok((kind, payload))
     }
 }
 
@@ -137,9 +115,11 @@ impl Hook {
     /// Where this hook finds its files in `home`.
     pub fn setup(&self, home: &Home) -> Setup {
         Setup {
+            host: host::DEFAULT,
             home: home.clone(),
             config: ConfigFile::optional(home.config(self.name)),
             dry_run: false,
+            is_live: false,
         }
     }
 
@@ -182,10 +162,12 @@ impl Hook {
             worker.dry_run();
         }
         let bytes = supervision.read_stdin(worker)?;
-        let event = supervision.open(&bytes, worker)?.event()?;
-        let setup = Setup { dry_run, ..self.setup(&Home::from_env()?).with_config(config) };
+        let (kind, payload) = supervision.open(&bytes, worker)?;
+        let setup =
+            Setup { dry_run, is_live: true, ..self.setup(&Home::from_env()?).with_config(config) };
+        let event = setup.host.event(kind, &payload, &setup.home)?;
         let answer = (self.answer)(&event, &setup)?;
-        worker.answer(wire::encode(&answer.decision));
+        worker.answer(setup.host.reply(&answer.decision));
         if !dry_run {
             answer.afterwards.into_iter().for_each(|bookkeeping| bookkeeping());
         }

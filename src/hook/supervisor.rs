@@ -13,9 +13,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
 
 use super::process::Child;
-use super::{Decision, EventKind};
-use crate::host::wire;
-use crate::text;
+use crate::engine::text;
+use crate::event::{Decision, EventKind};
+use crate::host;
 
 /// How long a worker may keep its books after it has answered.
 const BOOKKEEPING: Duration = Duration::from_secs(8);
@@ -39,7 +39,7 @@ enum Message {
 }
 
 /// The worker's line to its supervisor.
-pub struct Worker {
+pub(crate) struct Worker {
     pipe: File,
     /// What a fault does to a tool call.
     on_fault: OnFault,
@@ -49,7 +49,7 @@ pub struct Worker {
 
 impl Worker {
     /// Says which event this is, as soon as that is known: a block means "keep working" on some.
-    pub fn handling(&mut self, kind: EventKind) {
+    pub(crate) fn handling(&mut self, kind: EventKind) {
         let on_fault = if kind == EventKind::BeforeTool { self.on_fault } else { OnFault::Pass };
         // Waking the supervisor costs a context switch, which a tool call is spared.
         if mem::replace(&mut self.told, on_fault) != on_fault {
@@ -57,21 +57,21 @@ impl Worker {
         }
     }
 
-    pub fn fail_open(&mut self) {
+    pub(crate) fn fail_open(&mut self) {
         self.on_fault = OnFault::Pass;
         self.handling(EventKind::BeforeTool);
     }
 
-    pub fn set_deadline(&mut self, deadline: Duration) {
+    pub(crate) fn set_deadline(&mut self, deadline: Duration) {
         self.send(&Message::Deadline(deadline));
     }
 
     /// A fault from here on is not to be recorded.
-    pub fn dry_run(&mut self) {
+    pub(crate) fn dry_run(&mut self) {
         self.send(&Message::DryRun);
     }
 
-    pub fn answer(&mut self, output: String) {
+    pub(crate) fn answer(&mut self, output: String) {
         self.send(&Message::Answer(output));
     }
 
@@ -83,7 +83,7 @@ impl Worker {
     }
 }
 
-pub struct Supervisor {
+pub(crate) struct Supervisor {
     /// Whose fault a block reports.
     pub name: &'static str,
     /// What the owner can do about a fault.
@@ -96,7 +96,7 @@ pub struct Supervisor {
 
 impl Supervisor {
     /// Runs `work` in a worker and prints its answer, or the one its failure calls for.
-    pub fn run(mut self, work: impl FnOnce(&mut Worker) -> anyhow::Result<()>) -> ExitCode {
+    pub(crate) fn run(mut self, work: impl FnOnce(&mut Worker) -> anyhow::Result<()>) -> ExitCode {
         let on_fault = self.on_fault;
         let child = Child::fork(|pipe| {
             let mut worker = Worker { pipe, on_fault, told: on_fault };
@@ -111,12 +111,12 @@ impl Supervisor {
         };
         if self.on_fault == OnFault::Pass {
             let _ = writeln!(io::stderr(), "{}: {cause}", self.name);
-            print(&wire::encode(&Decision::Pass));
+            print(&host::DEFAULT.reply(&Decision::Pass));
             return ExitCode::SUCCESS;
         }
         let (name, repair) = (self.name, (self.repair)());
         let reason = format!("Blocked because {name} could not judge this call: {cause}. {repair}");
-        print(&wire::encode(&Decision::Block(reason)));
+        print(&host::DEFAULT.reply(&Decision::Block(reason)));
         (self.blocked)(&cause);
         ExitCode::from(2)
     }
@@ -227,7 +227,7 @@ fn read_some(pipe: &mut File, into: &mut Vec<u8>) -> usize {
 }
 
 /// Why a process that gave no answer ended, from its exit code or signal and its last words.
-pub fn cause_of_death(code: Option<i32>, signal: Option<i32>, stderr: &str) -> String {
+pub(crate) fn cause_of_death(code: Option<i32>, signal: Option<i32>, stderr: &str) -> String {
     if let Some((_, panic)) = stderr.split_once("panicked at ") {
         return format!("it panicked at {}", panic.lines().take(2).collect::<Vec<_>>().join(" "));
     }

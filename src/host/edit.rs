@@ -1,26 +1,23 @@
 //! The text that a file tool would leave in a file, where that is certain.
 
-use serde_json::Value;
-
 use super::patch::{self, Header};
-use crate::hook::ToolCall;
 
 /// What a call does to the file at `path`, which is as the call spells it.
 #[derive(Debug)]
 pub struct Edit<'a> {
     pub path: &'a str,
-    steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
 }
 
 #[derive(Debug)]
-enum Step {
+pub(super) enum Step {
     Set(String),
     Append(String),
     Replace { old: String, new: String, everywhere: bool },
 }
 
 impl Edit<'_> {
-    pub fn needs_old_text(&self) -> bool {
+    pub(crate) fn needs_old_text(&self) -> bool {
         !matches!(self.steps.first(), Some(Step::Set(_)))
     }
 
@@ -41,26 +38,7 @@ impl Edit<'_> {
     }
 }
 
-/// `None` for a call that is no file tool's, or whose result depends on more than its own text.
-pub fn of(call: &ToolCall) -> Option<Vec<Edit<'_>>> {
-    let text = |name| call.input.get(name).and_then(Value::as_str);
-    let step = match (call.name.as_str(), text("mode").unwrap_or("replace")) {
-        ("write_file", _) => Step::Set(text("content")?.into()),
-        ("patch", "replace") => Step::Replace {
-            old: text("old_string")?.into(),
-            new: text("new_string")?.into(),
-            everywhere: call
-                .input
-                .get("replace_all")
-                .is_some_and(|all| all == true || all == "true"),
-        },
-        ("patch", "patch") => return v4a(text("patch")?),
-        _ => return None,
-    };
-    Some(vec![Edit { path: text("path")?, steps: vec![step] }])
-}
-
-fn v4a(patch: &str) -> Option<Vec<Edit<'_>>> {
+pub(super) fn v4a(patch: &str) -> Option<Vec<Edit<'_>>> {
     let has = |line: &str, marker: &str| {
         ["*** ", "***"].iter().any(|stars| line.contains(&format!("{stars}{marker}")))
     };
@@ -113,37 +91,4 @@ fn hunk(lines: &[&str]) -> Option<Step> {
     } else {
         Step::Replace { old, new, everywhere: false }
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn patched(input: Value) -> Option<String> {
-        of(&ToolCall { name: "patch".into(), input })?.first()?.apply("a\nb\nb\n".into())
-    }
-
-    #[test]
-    fn a_replacement_must_match_exactly_once() {
-        let replace = |old, all| {
-            patched(json!({"path": "r", "old_string": old, "new_string": "c", "replace_all": all}))
-        };
-        assert_eq!(replace("a", false).unwrap(), "c\nb\nb\n");
-        assert_eq!(replace("b", true).unwrap(), "a\nc\nc\n");
-        assert_eq!(
-            [replace("b", false), replace(" a", false), replace("", true)],
-            [None, None, None]
-        );
-    }
-
-    #[test]
-    fn hunks_apply_as_in_hermes() {
-        let v4a = |patch| patched(json!({"mode": "patch", "patch": patch}));
-        assert_eq!(v4a("*** Update File: r\n@@\n a\n-b\n+c\n@@\n+d").unwrap(), "a\nc\nb\nd\n");
-        assert_eq!(v4a("*** Begin Patch\n*** Add File: r\n+x\ny\n*** End Patch\n+z").unwrap(), "x");
-        assert_eq!(v4a("*** Update File: r\n@@ a @@\n+d"), None);
-        assert_eq!(v4a("*** Add File: r\n+x\n*** Move File: d -> r"), None);
-    }
 }

@@ -1,7 +1,7 @@
-//! The file headers of a V4A patch, read as loosely as Hermes reads them.
+//! The file headers of a V4A patch, read as loosely as any host reads them.
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Header<'a> {
+pub(crate) enum Header<'a> {
     Add(&'a str),
     Update(&'a str),
     Delete(&'a str),
@@ -9,11 +9,11 @@ pub enum Header<'a> {
 }
 
 /// Every header in `patch`. The begin and end markers are optional, so they are not consulted.
-pub fn headers(patch: &str) -> impl Iterator<Item = Header<'_>> {
+pub(crate) fn headers(patch: &str) -> impl Iterator<Item = Header<'_>> {
     patch.split('\n').filter_map(header)
 }
 
-pub fn header(line: &str) -> Option<Header<'_>> {
+pub(crate) fn header(line: &str) -> Option<Header<'_>> {
     let (verb, rest) =
         line.strip_prefix("***")?.trim_start_matches(is_space).split_once(is_space)?;
     let path = rest.trim_start_matches(is_space).strip_prefix("File:")?.trim_matches(is_space);

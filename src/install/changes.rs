@@ -1,21 +1,53 @@
 //! A list of file changes that is shown, or made as a whole, or not made at all.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use similar::{ChangeTag, TextDiff};
 
-use crate::store::files::entries;
-use crate::store::files::{self, Durability};
+use crate::sys;
+use crate::sys::fs::{Durability, entries};
 
-/// Above any executable, even one built for debugging.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Far above any file of settings.
+const MAX_SHOWN_BYTES: u64 = 16 << 20;
 
-#[derive(PartialEq)]
 struct Content {
-    bytes: Vec<u8>,
+    body: Body,
     mode: u32,
+}
+
+enum Body {
+    Bytes(Vec<u8>),
+    /// An open file keeps its content when its path is replaced, and an executable is large.
+    Open(File),
+}
+
+impl Content {
+    fn reader(&self) -> io::Result<Box<dyn BufRead + '_>> {
+        Ok(match &self.body {
+            Body::Bytes(bytes) => Box::new(bytes.as_slice()),
+            Body::Open(file) => {
+                let mut reader = BufReader::with_capacity(1 << 16, file);
+                reader.rewind()?;
+                Box::new(reader)
+            }
+        })
+    }
+
+    fn bytes(&self) -> io::Result<Vec<u8>> {
+        sys::fs::read_bounded(self.reader()?, MAX_SHOWN_BYTES)
+    }
+}
+
+/// What cannot be read is like nothing else.
+impl PartialEq for Content {
+    fn eq(&self, other: &Self) -> bool {
+        let same_bytes = || sys::fs::same_bytes(self.reader()?, other.reader()?);
+        self.mode == other.mode && same_bytes().unwrap_or(false)
+    }
 }
 
 struct Change {
@@ -26,7 +58,7 @@ struct Change {
 }
 
 #[derive(Default)]
-pub struct Changes {
+pub(crate) struct Changes {
     files: Vec<Change>,
     /// Removed at the end if they are empty, in this order.
     folders: Vec<PathBuf>,
@@ -34,30 +66,46 @@ pub struct Changes {
 
 impl Changes {
     /// Writes a file of Herma's own.
-    pub fn write(&mut self, path: PathBuf, bytes: impl Into<Vec<u8>>, mode: u32) -> Result<()> {
-        let after = Some(Content { bytes: bytes.into(), mode });
+    pub(crate) fn write(
+        &mut self,
+        path: PathBuf,
+        bytes: impl Into<Vec<u8>>,
+        mode: u32,
+    ) -> Result<()> {
+        let after = Some(Content { body: Body::Bytes(bytes.into()), mode });
+        self.push(Change { before: content(&path)?, path, after, shows_lines: false });
+        Ok(())
+    }
+
+    pub(super) fn copy_executable(&mut self, from: &Path, path: PathBuf) -> Result<()> {
+        let after = Some(Content { body: Body::Open(sys::fs::open_regular(from)?), mode: 0o755 });
         self.push(Change { before: content(&path)?, path, after, shows_lines: false });
         Ok(())
     }
 
     /// Changes or removes a file of the owner's, keeping its mode, any link to it, and a backup.
-    pub fn edit(&mut self, path: &Path, text: Option<String>, backup: PathBuf) -> Result<()> {
+    pub(crate) fn edit(
+        &mut self,
+        path: &Path,
+        text: Option<String>,
+        backup: PathBuf,
+    ) -> Result<()> {
         let target = || {
             fs::canonicalize(path).with_context(|| format!("{} is a broken link", path.display()))
         };
         let path = if path.is_symlink() { target()? } else { path.to_owned() };
         let before = content(&path)?;
-        let mode = before.as_ref().map_or(files::PRIVATE, |before| before.mode);
-        let after = text.map(|text| Content { bytes: text.into(), mode });
+        let mode = before.as_ref().map_or(sys::fs::PRIVATE, |before| before.mode);
+        let after = text.map(|text| Content { body: Body::Bytes(text.into()), mode });
         if let Some(before) = before.as_ref().filter(|_| before != after) {
-            self.write(backup, before.bytes.clone(), files::PRIVATE)?;
+            self.write(backup, before.bytes()?, sys::fs::PRIVATE)?;
         }
         self.push(Change { path, before, after, shows_lines: true });
         Ok(())
     }
 
     /// Removes a file, or a folder with all that is in it.
-    pub fn remove(&mut self, path: PathBuf) -> Result<()> {
+    pub(crate) fn remove(&mut self, path: PathBuf) -> Result<()> {
         if path.is_dir() && !path.is_symlink() {
             entries(&path).into_iter().try_for_each(|entry| self.remove(entry))?;
             self.prune(path);
@@ -68,7 +116,7 @@ impl Changes {
     }
 
     /// Removes a folder if the other changes leave it empty.
-    pub fn prune(&mut self, folder: PathBuf) {
+    pub(crate) fn prune(&mut self, folder: PathBuf) {
         self.folders.push(folder);
     }
 
@@ -78,12 +126,12 @@ impl Changes {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
 
     /// A line for each file, and for the owner's files the lines that come and go.
-    pub fn describe(&self) -> Vec<String> {
+    pub(crate) fn describe(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for change in &self.files {
             let verb = match (&change.before, &change.after) {
@@ -93,15 +141,14 @@ impl Changes {
             };
             lines.push(format!("{verb} {}", change.path.display()));
             if change.shows_lines {
-                lines.extend(only_in(&change.before, &change.after, '-'));
-                lines.extend(only_in(&change.after, &change.before, '+'));
+                lines.extend(changed_lines(change));
             }
         }
         lines
     }
 
     /// Makes the changes and then calls `verify`. If either fails, all of them are taken back.
-    pub fn apply(&self, verify: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub(crate) fn apply(&self, verify: impl FnOnce() -> Result<()>) -> Result<()> {
         let (mut done, mut new_folders) = (Vec::new(), Vec::new());
         let applied = self.files.iter().try_for_each(|change| {
             let folders = change.path.ancestors().skip(1);
@@ -123,13 +170,16 @@ impl Changes {
 }
 
 fn content(path: &Path) -> Result<Option<Content>> {
-    let Some(bytes) = files::read(path, MAX_FILE_BYTES)? else { return Ok(None) };
-    Ok(Some(Content { bytes, mode: fs::metadata(path)?.permissions().mode() & 0o777 }))
+    let Some(file) = sys::fs::open(path)? else { return Ok(None) };
+    let mode = file.metadata()?.permissions().mode() & 0o777;
+    Ok(Some(Content { body: Body::Open(file), mode }))
 }
 
 fn set(path: &Path, content: Option<&Content>) -> Result<()> {
     match content {
-        Some(Content { bytes, mode }) => files::replace(path, bytes, *mode, Durability::Synced),
+        Some(content) => {
+            sys::fs::replace_from(path, content.reader()?, content.mode, Durability::Synced)
+        }
         None => fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display())),
     }
 }
@@ -140,10 +190,12 @@ fn remove_if_empty<'a>(folders: impl Iterator<Item = &'a Path>) {
     }
 }
 
-fn only_in(this: &Option<Content>, other: &Option<Content>, mark: char) -> Vec<String> {
-    let [this, other] = [this, other].map(|content| {
-        String::from_utf8_lossy(content.as_ref().map_or(&[], |content| &content.bytes))
+fn changed_lines(change: &Change) -> Vec<String> {
+    let [before, after] = [&change.before, &change.after].map(|content| {
+        let bytes = content.as_ref().and_then(|content| content.bytes().ok());
+        String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
     });
-    let alone = this.lines().filter(|line| !other.lines().any(|kept| kept == *line));
-    alone.map(|line| format!("    {mark} {line}")).collect()
+    let diff = TextDiff::from_lines(&before, &after);
+    let changed = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);
+    changed.map(|line| format!("    {} {}", line.tag(), line.value().trim_end())).collect()
 }

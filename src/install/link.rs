@@ -7,32 +7,32 @@ use std::{env, fs};
 use crate::home::Home;
 
 /// `~/.local/bin/herma`, as a link to one profile's copy.
-pub struct Link {
+pub(crate) struct Link {
     pub path: PathBuf,
     target: PathBuf,
 }
 
 impl Link {
-    pub fn to(home: &Home) -> Self {
+    pub(crate) fn to(home: &Home) -> Self {
         Self { path: home.user.join(".local/bin/herma"), target: home.bin().join("herma") }
     }
 
     /// Whether the shell finds some `herma` already.
-    pub fn is_needless() -> bool {
+    pub(crate) fn is_needless() -> bool {
         search_path().any(|folder| folder.join("herma").is_file())
     }
 
     /// Whether the shell would find the link, and nothing else is in its place.
-    pub fn is_possible(&self) -> bool {
+    pub(crate) fn is_possible(&self) -> bool {
         self.path.symlink_metadata().is_err()
             && search_path().any(|folder| Some(folder.as_path()) == self.path.parent())
     }
 
-    pub fn exists(&self) -> bool {
+    pub(crate) fn exists(&self) -> bool {
         fs::read_link(&self.path).is_ok_and(|target| target == self.target)
     }
 
-    pub fn create(&self) -> std::io::Result<()> {
+    pub(crate) fn create(&self) -> std::io::Result<()> {
         self.path.parent().map(fs::create_dir_all).transpose()?;
         symlink(&self.target, &self.path)
     }

@@ -1,20 +1,15 @@
-//! Putting Herma into a Hermes profile, taking it out again, and checking that it works there.
+//! Putting Herma into a host, taking it out again, and checking that it works there.
 
-mod advice;
-mod bridge;
 mod changes;
-mod consent;
-pub mod doctor;
 mod executables;
+mod hermes;
 mod link;
-mod plan;
-pub mod research;
-mod settings;
-mod wiring;
+mod report;
 
-pub use advice::warnings;
-pub use changes::Changes;
-pub use executables::{DEMONSTRATIONS, Executables, check_runs, judge};
-pub use link::Link;
-pub use plan::{install, preset_names, uninstall};
-pub use wiring::Wiring;
+pub(crate) use changes::Changes;
+pub(crate) use executables::{DEMONSTRATIONS, Executables, check_runs, judge};
+pub(crate) use hermes::{
+    RESTART, Wiring, examine, install, preset_names, research, uninstall, warnings,
+};
+pub(crate) use link::Link;
+pub(crate) use report::{Check, Report, Status};

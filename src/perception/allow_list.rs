@@ -11,12 +11,12 @@ use super::settings::Exposure;
 use super::{Person, Settings, Source, config_file};
 use crate::config::draft;
 use crate::home::Home;
-use crate::store::files::{self};
+use crate::sys;
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Allows `person`, and switches the hook on unless the owner has switched it off.
-pub fn add(home: &Home, person: &Person, source: Option<Source>) -> Result<Settings> {
+pub(crate) fn add(home: &Home, person: &Person, source: Option<Source>) -> Result<Settings> {
     edit(home, |document, settings| {
         document.entry("enabled").or_insert(value(true));
         if let Some(source) = source.and_then(|source| source.to_possible_value()) {
@@ -29,7 +29,7 @@ pub fn add(home: &Home, person: &Person, source: Option<Source>) -> Result<Setti
     })
 }
 
-pub fn remove(home: &Home, person: &Person) -> Result<Settings> {
+pub(crate) fn remove(home: &Home, person: &Person) -> Result<Settings> {
     edit(home, |document, settings| {
         let list = document.get_mut("allow").filter(|_| settings.allow.contains(person));
         let list = list.with_context(|| format!("`{person}` is not on the allow-list"))?;
@@ -77,9 +77,9 @@ fn edit(
 
 /// Locks the folder, because the file itself is replaced.
 fn lock(home: &Home) -> Result<File> {
-    let folder = home.herma();
-    files::create_private_dir(&folder)
+    let folder = home.data.clone();
+    sys::fs::create_private_dir(&folder)
         .and_then(|()| File::open(&folder))
-        .and_then(|handle| files::lock(&handle, LOCK_PATIENCE).map(|()| handle))
+        .and_then(|handle| sys::fs::lock(&handle, LOCK_PATIENCE).map(|()| handle))
         .with_context(|| format!("cannot lock {}", folder.display()))
 }

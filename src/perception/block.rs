@@ -18,7 +18,7 @@ Device behaviour says nothing of mood, fatigue, stress, intent or diagnosis. \
 Without direct evidence, inner values are unknown and the action is none. \
 Nothing here permits another message.";
 
-pub fn render(freshness: Freshness, projection: &Projection) -> String {
+pub(crate) fn render(freshness: Freshness, projection: &Projection) -> String {
     let freshness = match freshness {
         Freshness::Fresh => "fresh",
         Freshness::Older => "older",

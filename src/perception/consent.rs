@@ -83,10 +83,10 @@ impl TryFrom<Entry> for Person {
 }
 
 /// Proof that the allow-list was checked. No source can be asked without it.
-pub struct Consent<'a>(&'a Settings);
+pub(crate) struct Consent<'a>(&'a Settings);
 
 impl Consent<'_> {
-    pub fn settings(&self) -> &Settings {
+    pub(crate) fn settings(&self) -> &Settings {
         self.0
     }
 }

@@ -6,14 +6,14 @@ use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::reader::Reader;
+use super::reader::SampleReader;
 
 const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
 /// As seconds this is the year 5138, and as milliseconds 1973, so no real time is ambiguous.
 const MAX_EPOCH_SECONDS: f64 = 1e11;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Freshness {
+pub(crate) enum Freshness {
     Fresh,
     /// Over five minutes old, which only a raised `max_age_seconds` lets through.
     Older,
@@ -22,7 +22,11 @@ pub enum Freshness {
 
 impl Freshness {
     /// The error says why the sample must not be used.
-    pub fn read(reader: &mut Reader, now: Timestamp, max_age: Duration) -> Result<Self> {
+    pub(crate) fn read(
+        reader: &mut SampleReader,
+        now: Timestamp,
+        max_age: Duration,
+    ) -> Result<Self> {
         let field = "/generated_at";
         let taken = reader.time(field).with_context(|| {
             format!("the sample has no RFC 3339 or epoch timestamp at {}", reader.locate(field))
@@ -45,7 +49,7 @@ impl Freshness {
 }
 
 /// RFC 3339, or an epoch in seconds, milliseconds, microseconds or nanoseconds.
-pub fn timestamp(value: &Value) -> Option<Timestamp> {
+pub(crate) fn timestamp(value: &Value) -> Option<Timestamp> {
     match value {
         Value::String(text) => text.parse().ok().or_else(|| from_epoch(text.parse().ok()?)),
         other => from_epoch(other.as_f64()?),

@@ -8,26 +8,25 @@ use anyhow::{Result, anyhow, ensure};
 use ureq::config::AutoHeaderValue;
 use ureq::{Agent, Error};
 
-use crate::store::files;
+use crate::hook::PERCEPTION_PORT as PORT;
+use crate::sys;
 
-/// The only port on which the service is ever asked.
-pub const PORT: u16 = 8657;
-pub const MAX_TIMEOUT: Duration = Duration::from_secs(1);
-pub const MAX_BODY_BYTES: u64 = 128 << 10;
+pub(crate) const MAX_TIMEOUT: Duration = Duration::from_secs(1);
+pub(crate) const MAX_BODY_BYTES: u64 = 128 << 10;
 const PATH: &str = "/api/perception";
 
 /// A loopback address. Scheme, port and path are fixed, and there is no name to resolve.
 #[derive(Clone, Copy, Debug)]
-pub struct Endpoint(IpAddr);
+pub(crate) struct Endpoint(IpAddr);
 
 impl Endpoint {
-    pub fn parse(url: &str) -> Option<Self> {
+    pub(crate) fn parse(url: &str) -> Option<Self> {
         let address: SocketAddr = url.strip_prefix("http://")?.strip_suffix(PATH)?.parse().ok()?;
         (address.ip().is_loopback() && address.port() == PORT).then_some(Self(address.ip()))
     }
 
     /// The body of the answer. `timeout` covers everything from connecting to its last byte.
-    pub fn fetch(self, timeout: Duration) -> Result<Vec<u8>> {
+    pub(crate) fn fetch(self, timeout: Duration) -> Result<Vec<u8>> {
         let config = Agent::config_builder()
             .proxy(None)
             .max_redirects(0)
@@ -45,7 +44,7 @@ impl Endpoint {
         let response = config.new_agent().get(self.to_string()).call().map_err(failure)?;
         let status = response.status().as_u16();
         ensure!(status == 200, "its status is {status}, not 200");
-        files::read_bounded(response.into_body().into_reader(), MAX_BODY_BYTES)
+        sys::fs::read_bounded(response.into_body().into_reader(), MAX_BODY_BYTES)
             .map_err(|error| failure(error.into()))
     }
 }

@@ -8,24 +8,24 @@ use serde_json::Value;
 
 use super::shape::{self, FIELDS, Kind};
 use super::vocabulary::normalise;
-use crate::text;
+use crate::engine::text;
 
 #[derive(Clone, Copy)]
-pub struct Mapping<'a> {
+pub(crate) struct Mapping<'a> {
     pub fields: &'a Fields,
     pub values: &'a Values,
     pub assumed: &'a Assumed,
 }
 
 impl<'a> Mapping<'a> {
-    pub const NONE: Self = Self {
+    pub(crate) const NONE: Self = Self {
         fields: &BTreeMap::new(),
         values: &Values(BTreeMap::new()),
         assumed: &Assumed(BTreeMap::new()),
     };
 
     /// Where the service keeps `field`. A field's own entry wins over that of its group.
-    pub fn locate(self, field: &str) -> String {
+    pub(crate) fn locate(self, field: &str) -> String {
         // A group sorts before its members, so the last match is the closest.
         let mut entries = self.fields.iter().rev();
         let moved =
@@ -34,7 +34,7 @@ impl<'a> Mapping<'a> {
     }
 
     /// What `field` holds in our terms, given what the service sent for it.
-    pub fn translate(self, field: &str, sent: Option<&'a Value>) -> Option<&'a Value> {
+    pub(crate) fn translate(self, field: &str, sent: Option<&'a Value>) -> Option<&'a Value> {
         let Some(sent) = sent else { return self.assumed.0.get(field) };
         let Some(table) = self.values.0.get(field) else { return Some(sent) };
         let key = spelling(sent);
@@ -56,11 +56,11 @@ fn spelling(value: &Value) -> String {
 }
 
 /// `[fields]`: from a field of ours, or a group of them, to its place in the service's answer.
-pub type Fields = BTreeMap<Field, Pointer>;
+pub(crate) type Fields = BTreeMap<Field, Pointer>;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Field(String);
+pub(crate) struct Field(String);
 
 impl TryFrom<String> for Field {
     type Error = Error;
@@ -87,7 +87,7 @@ impl Field {
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pointer(String);
+pub(crate) struct Pointer(String);
 
 impl TryFrom<String> for Pointer {
     type Error = Error;
@@ -107,7 +107,7 @@ type Table = BTreeMap<String, Value>;
 /// `[values]`: for each field, a table from the service's values to ours.
 #[derive(Debug, Default, Deserialize)]
 #[serde(try_from = "BTreeMap<Field, Table>")]
-pub struct Values(BTreeMap<String, Table>);
+pub(crate) struct Values(BTreeMap<String, Table>);
 
 impl TryFrom<BTreeMap<Field, Table>> for Values {
     type Error = Error;
@@ -124,7 +124,7 @@ impl TryFrom<BTreeMap<Field, Table>> for Values {
 /// `[assume]`: labels that the service leaves out. Evidence and values cannot be made up.
 #[derive(Debug, Default, Deserialize)]
 #[serde(try_from = "BTreeMap<Field, Value>")]
-pub struct Assumed(Table);
+pub(crate) struct Assumed(Table);
 
 impl TryFrom<BTreeMap<Field, Value>> for Assumed {
     type Error = Error;

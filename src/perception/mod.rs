@@ -1,6 +1,6 @@
 //! The `perception-context` hook: check consent, ask the source, project, print one block.
 
-pub mod allow_list;
+pub(crate) mod allow_list;
 mod block;
 mod consent;
 mod freshness;
@@ -20,23 +20,22 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use jiff::Timestamp;
-
 pub use consent::Person;
 pub use health::{Health, health};
-pub use humon::PORT;
+use jiff::Timestamp;
 pub use settings::Settings;
 pub use source::Source;
 
 use crate::approvals;
 use crate::config::ConfigFile;
+use crate::event::{Decision, Event, EventKind};
 use crate::home::Home;
-use crate::hook::{Answer, Decision, Event, EventKind, Hook, OnFault, Setup};
+use crate::hook::{Answer, Hook, OnFault, Setup};
 
 pub const HOOK: Hook = Hook {
     name: "perception-context",
     about: "Adds coarse, consented context about the owner to one reply.\n\n\
-            Hermes runs it on pre_llm_call with one JSON event on stdin. It prints \
+            It runs at the start of a turn, with one JSON event on stdin. It prints \
             {\"context\": …}, or {} on any doubt or fault. `herma perception preview` says why.",
     on_fault: OnFault::Pass,
     deadline: Duration::from_secs(3),
@@ -54,7 +53,7 @@ fn context(event: &Event, setup: &Setup) -> Result<Option<String>> {
         return Ok(None);
     }
     let Some(settings) = Settings::load(&setup.config)? else { return Ok(None) };
-    let author = Person::new(&event.platform(), &event.sender());
+    let author = Person::new(&event.author.platform, &event.author.sender);
     let Ok(consent) = settings.consent(Some(&author)) else { return Ok(None) };
     let sample = source::ask(&consent, &setup.home);
     Ok(sample.and_then(|sample| sample.read(&settings, Timestamp::now()).block()).ok())

@@ -1,6 +1,6 @@
 //! The fixed projection: all that may be said about a person, and when.
 
-use super::reader::Reader;
+use super::reader::SampleReader;
 use super::shape::Datum;
 use super::vocabulary::{CATEGORICAL, DIRECT, HIGH, INNER, LOW, NO_ACTION, ORDINAL, Word};
 
@@ -9,7 +9,7 @@ const MAX_COUNT: f64 = 999.0;
 
 /// `None` is unknown. The type is `Copy` and borrows nothing, so it cannot hold a source's text.
 #[derive(Clone, Copy, Debug)]
-pub struct Projection {
+pub(crate) struct Projection {
     pub availability: Option<Word>,
     pub activity: Option<Word>,
     pub inner: [(&'static str, Option<Inner>); 4],
@@ -23,13 +23,13 @@ pub struct Projection {
 
 /// Mood, energy, focus or stress, as the person reported it.
 #[derive(Clone, Copy, Debug)]
-pub struct Inner {
+pub(crate) struct Inner {
     pub value: Word,
     pub kind: Word,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Phone {
+pub(crate) struct Phone {
     pub source: Option<Word>,
     pub reachable: Option<bool>,
     pub interactive: Option<bool>,
@@ -39,14 +39,14 @@ pub struct Phone {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Baseline {
+pub(crate) struct Baseline {
     pub ready: Option<bool>,
     pub direct_reports: Option<u16>,
     pub feedback_opportunities: Option<u16>,
 }
 
 impl Projection {
-    pub fn read(reader: &mut Reader) -> Self {
+    pub(crate) fn read(reader: &mut SampleReader) -> Self {
         let inner = INNER.map(|name| (name, inner(reader, &format!("/inner/{name}"))));
         let direct_evidence = inner.iter().any(|(_, state)| state.is_some());
         Self {
@@ -75,7 +75,7 @@ impl Projection {
 }
 
 /// The value of `group`, if the source says that it knows it.
-fn known(reader: &mut Reader, group: &str) -> Option<Datum> {
+fn known(reader: &mut SampleReader, group: &str) -> Option<Datum> {
     let field = format!("{group}/value");
     if reader.flag(&format!("{group}/known")) == Some(true) {
         return reader.get(&field);
@@ -84,11 +84,11 @@ fn known(reader: &mut Reader, group: &str) -> Option<Datum> {
     None
 }
 
-fn known_word(reader: &mut Reader, group: &str) -> Option<Word> {
+fn known_word(reader: &mut SampleReader, group: &str) -> Option<Word> {
     if let Datum::Word(word) = known(reader, group)? { Some(word) } else { None }
 }
 
-fn inner(reader: &mut Reader, group: &str) -> Option<Inner> {
+fn inner(reader: &mut SampleReader, group: &str) -> Option<Inner> {
     let kind = reader.word(&format!("{group}/value_kind"));
     let evidence = reader.word(&format!("{group}/evidence"));
     let state = match (kind, known(reader, group)?) {
@@ -103,7 +103,7 @@ fn inner(reader: &mut Reader, group: &str) -> Option<Inner> {
     state.inspect_err(|reason| reader.refuse(&format!("{group}/value"), reason)).ok()
 }
 
-fn action(reader: &mut Reader, direct_evidence: bool) -> Word {
+fn action(reader: &mut SampleReader, direct_evidence: bool) -> Word {
     let field = "/reply/action";
     let action = reader.word(field).unwrap_or(NO_ACTION);
     if direct_evidence || action == NO_ACTION {
@@ -121,6 +121,6 @@ fn battery_band(percent: f64) -> Word {
     }
 }
 
-fn count(reader: &mut Reader, field: &str) -> Option<u16> {
+fn count(reader: &mut SampleReader, field: &str) -> Option<u16> {
     reader.number(field).map(|count| count.min(MAX_COUNT) as u16)
 }

@@ -16,22 +16,22 @@ pub struct Dropped {
 }
 
 /// Each getter gives `None` for a field that is missing, null or invalid.
-pub struct Reader<'a> {
+pub(crate) struct SampleReader<'a> {
     body: &'a Value,
     mapping: Mapping<'a>,
     refused: Vec<Dropped>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(body: &'a Value, mapping: Mapping<'a>) -> Self {
+impl<'a> SampleReader<'a> {
+    pub(crate) fn new(body: &'a Value, mapping: Mapping<'a>) -> Self {
         Self { body, mapping, refused: Vec::new() }
     }
 
-    pub fn locate(&self, field: &str) -> String {
+    pub(crate) fn locate(&self, field: &str) -> String {
         self.mapping.locate(field)
     }
 
-    pub fn get(&mut self, field: &str) -> Option<Datum> {
+    pub(crate) fn get(&mut self, field: &str) -> Option<Datum> {
         let kind = Kind::of(field)?;
         let datum = kind.accept(self.mapping.translate(field, self.sent(field))?);
         if datum.is_none() {
@@ -40,24 +40,24 @@ impl<'a> Reader<'a> {
         datum
     }
 
-    pub fn time(&mut self, field: &str) -> Option<Timestamp> {
+    pub(crate) fn time(&mut self, field: &str) -> Option<Timestamp> {
         if let Datum::Time(time) = self.get(field)? { Some(time) } else { None }
     }
 
-    pub fn flag(&mut self, field: &str) -> Option<bool> {
+    pub(crate) fn flag(&mut self, field: &str) -> Option<bool> {
         if let Datum::Flag(flag) = self.get(field)? { Some(flag) } else { None }
     }
 
-    pub fn word(&mut self, field: &str) -> Option<Word> {
+    pub(crate) fn word(&mut self, field: &str) -> Option<Word> {
         if let Datum::Word(word) = self.get(field)? { Some(word) } else { None }
     }
 
-    pub fn number(&mut self, field: &str) -> Option<f64> {
+    pub(crate) fn number(&mut self, field: &str) -> Option<f64> {
         if let Datum::Number(number) = self.get(field)? { Some(number) } else { None }
     }
 
     /// Notes that whatever the sample holds for `field` is not used.
-    pub fn refuse(&mut self, field: &str, reason: &str) {
+    pub(crate) fn refuse(&mut self, field: &str, reason: &str) {
         if self.sent(field).is_some() {
             self.refused.push(Dropped { field: self.locate(field), reason: reason.into() });
         }
@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The refused fields, and those that the projection has no place for.
-    pub fn dropped(&self) -> Vec<Dropped> {
+    pub(crate) fn dropped(&self) -> Vec<Dropped> {
         let wanted = FIELDS.map(|(field, _)| self.locate(field));
         let mut dropped = self.refused.clone();
         collect_strangers(self.body, String::new(), &wanted, &mut dropped);

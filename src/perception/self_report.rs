@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::vocabulary::{CATEGORICAL, DIRECT, HIGH, INNER, LOW, ORDINAL, Word};
 use super::{NOT_CONFIGURED, Settings, Source, config_file};
 use crate::home::Home;
-use crate::store::{Record, Shelf};
+use crate::store::{Record, RecordStore};
 
 /// A report is about now. One that outlived a week would be a profile.
 const MAX_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -25,8 +25,8 @@ impl Record for Report {
     const VERSION: u32 = 1;
 }
 
-fn shelf(home: &Home) -> Shelf<Report> {
-    Shelf::new(home.state().join("perception"))
+fn records(home: &Home) -> RecordStore<Report> {
+    RecordStore::new(home.state().join("perception"))
 }
 
 /// Replaces any earlier report with these statements, such as `("energy", "low")`.
@@ -36,7 +36,7 @@ pub fn save(home: &Home, statements: &[(&str, Word)], lifetime: SignedDuration) 
         "a report must last longer than zero and at most 7 days"
     );
     let expires = Timestamp::now().checked_add(lifetime)?;
-    shelf(home).put(KEY, &Report { expires, sample: sample(statements) })
+    records(home).put(KEY, &Report { expires, sample: sample(statements) })
 }
 
 fn sample(statements: &[(&str, Word)]) -> Value {
@@ -58,15 +58,15 @@ fn sample(statements: &[(&str, Word)]) -> Value {
 }
 
 /// Whether there was a report to withdraw.
-pub fn withdraw(home: &Home) -> Result<bool> {
-    let shelf = shelf(home);
-    let (removed, path) = (shelf.remove(KEY), shelf.path(KEY));
+pub(crate) fn withdraw(home: &Home) -> Result<bool> {
+    let records = records(home);
+    let (removed, path) = (records.remove(KEY), records.path(KEY));
     ensure!(!path.exists(), "cannot remove {}", path.display());
     Ok(removed)
 }
 
 /// The error says why no turn would see a report.
-pub fn check_audience(home: &Home) -> Result<()> {
+pub(crate) fn check_audience(home: &Home) -> Result<()> {
     let settings = Settings::load(&config_file(home))?.context(NOT_CONFIGURED)?;
     settings.consent(None)?;
     ensure!(settings.source != Source::Humon, r#"the source is "humon"; set `source = "auto"`"#);
@@ -74,13 +74,13 @@ pub fn check_audience(home: &Home) -> Result<()> {
 }
 
 pub(super) fn in_force(home: &Home) -> Result<Option<Value>> {
-    let report = shelf(home).get(KEY).context("the self-report cannot be read")?;
+    let report = records(home).get(KEY).context("the self-report cannot be read")?;
     Ok(report.filter(|report| Timestamp::now() < report.expires).map(|report| report.sample))
 }
 
 /// Why no report is in force.
 pub(super) fn absence(home: &Home) -> String {
-    match shelf(home).get(KEY) {
+    match records(home).get(KEY) {
         Ok(Some(report)) => format!("the self-report expired at {:.0}", report.expires),
         _ => "there is no self-report".into(),
     }

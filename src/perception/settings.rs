@@ -12,9 +12,10 @@ use serde::Deserialize;
 use super::humon::{Endpoint, MAX_TIMEOUT};
 use super::mapping::{Assumed, Fields, Mapping, Values};
 use super::{Person, Source};
-use crate::config::{self, ConfigFile};
-use crate::store::files::PRIVATE;
-use crate::text;
+use crate::config;
+use crate::config::ConfigFile;
+use crate::engine::text;
+use crate::sys::fs::PRIVATE;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_millis(350);
 const DEFAULT_MAX_AGE: Duration = Duration::from_secs(5 * 60);
@@ -87,7 +88,7 @@ pub(super) struct Exposure {
 
 impl Exposure {
     /// `None` for a private file. Whatever is not a file is left for the reader to complain of.
-    pub fn of(path: &Path) -> Option<Self> {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
         let file = path.metadata().ok().filter(Metadata::is_file)?;
         Self::judge(path, file.uid(), file.mode(), rustix::process::geteuid().as_raw())
     }

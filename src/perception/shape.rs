@@ -9,7 +9,7 @@ use super::freshness;
 use super::vocabulary::{self as words, Words};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Kind {
+pub(crate) enum Kind {
     Time,
     Flag,
     Word(Words),
@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 /// Every field that is ever read, by its JSON pointer in the documented shape.
-pub const FIELDS: [(&str, Kind); 33] = [
+pub(crate) const FIELDS: [(&str, Kind); 33] = [
     ("/generated_at", Kind::Time),
     ("/availability/known", Kind::Flag),
     ("/availability/value", Kind::Word(words::AVAILABILITY)),
@@ -58,7 +58,7 @@ pub const FIELDS: [(&str, Kind); 33] = [
 
 /// A valid value. It has no room for a source's text.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Datum {
+pub(crate) enum Datum {
     Time(jiff::Timestamp),
     Flag(bool),
     Word(words::Word),
@@ -66,11 +66,11 @@ pub enum Datum {
 }
 
 impl Kind {
-    pub fn of(field: &str) -> Option<Self> {
+    pub(crate) fn of(field: &str) -> Option<Self> {
         FIELDS.iter().find(|(name, _)| *name == field).map(|(_, kind)| *kind)
     }
 
-    pub fn accept(self, value: &Value) -> Option<Datum> {
+    pub(crate) fn accept(self, value: &Value) -> Option<Datum> {
         let word = |choices| words::find(choices, value.as_str()?).map(Datum::Word);
         let number = |range: RangeInclusive<f64>| value.as_f64().filter(|n| range.contains(n));
         match self {
@@ -99,6 +99,6 @@ impl fmt::Display for Kind {
 }
 
 /// What is left of `pointer` below `group`: empty if they are equal, `None` if it lies elsewhere.
-pub fn below<'a>(pointer: &'a str, group: &str) -> Option<&'a str> {
+pub(crate) fn below<'a>(pointer: &'a str, group: &str) -> Option<&'a str> {
     pointer.strip_prefix(group).filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }

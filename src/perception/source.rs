@@ -12,11 +12,11 @@ use super::freshness::Freshness;
 use super::humon::MAX_BODY_BYTES;
 use super::mapping::Mapping;
 use super::projection::Projection;
-use super::reader::{Dropped, Reader};
+use super::reader::{Dropped, SampleReader};
 use super::{Settings, block, self_report};
+use crate::engine::text;
 use crate::home::Home;
-use crate::store::files;
-use crate::text;
+use crate::sys;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -31,13 +31,13 @@ pub enum Source {
 }
 
 /// What a source said. Nothing in it is trusted.
-pub enum Sample {
+pub(crate) enum Sample {
     Humon(Value),
     SelfReport(Value),
 }
 
 /// The error says why there is no sample.
-pub fn ask(consent: &Consent, home: &Home) -> Result<Sample> {
+pub(crate) fn ask(consent: &Consent, home: &Home) -> Result<Sample> {
     let settings = consent.settings();
     if settings.source != Source::Humon
         && let Some(report) = self_report::in_force(home)?
@@ -57,8 +57,8 @@ pub fn ask(consent: &Consent, home: &Home) -> Result<Sample> {
 
 impl Sample {
     /// A saved answer of Humon's, under the same limits as a live one.
-    pub fn from_file(path: &Path) -> Result<Self> {
-        let bytes = files::read(path, MAX_BODY_BYTES)?.context("the file does not exist");
+    pub(crate) fn from_file(path: &Path) -> Result<Self> {
+        let bytes = sys::fs::read(path, MAX_BODY_BYTES)?.context("the file does not exist");
         bytes.and_then(Self::parse).with_context(|| path.display().to_string())
     }
 
@@ -70,38 +70,40 @@ impl Sample {
         Ok(Self::Humon(body))
     }
 
-    pub fn read<'a>(&'a self, settings: &'a Settings, now: Timestamp) -> Reading<'a> {
+    pub(crate) fn read<'a>(&'a self, settings: &'a Settings, now: Timestamp) -> Reading<'a> {
         let (reader, freshness) = match self {
             Self::Humon(body) => {
-                let mut reader = Reader::new(body, settings.mapping());
+                let mut reader = SampleReader::new(body, settings.mapping());
                 let freshness = Freshness::read(&mut reader, now, settings.max_age());
                 (reader, freshness)
             }
             // The owner's remapping describes their service, not our own format.
-            Self::SelfReport(body) => (Reader::new(body, Mapping::NONE), Ok(Freshness::SelfReport)),
+            Self::SelfReport(body) => {
+                (SampleReader::new(body, Mapping::NONE), Ok(Freshness::SelfReport))
+            }
         };
         Reading::new(reader, freshness)
     }
 }
 
 /// A sample after projection.
-pub struct Reading<'a> {
+pub(crate) struct Reading<'a> {
     freshness: Result<Freshness>,
     pub projection: Projection,
-    reader: Reader<'a>,
+    reader: SampleReader<'a>,
 }
 
 impl<'a> Reading<'a> {
-    fn new(mut reader: Reader<'a>, freshness: Result<Freshness>) -> Self {
+    fn new(mut reader: SampleReader<'a>, freshness: Result<Freshness>) -> Self {
         Self { freshness, projection: Projection::read(&mut reader), reader }
     }
 
     /// The error says why the sample is not fit for use.
-    pub fn block(self) -> Result<String> {
+    pub(crate) fn block(self) -> Result<String> {
         Ok(block::render(self.freshness?, &self.projection))
     }
 
-    pub fn dropped(&self) -> Vec<Dropped> {
+    pub(crate) fn dropped(&self) -> Vec<Dropped> {
         self.reader.dropped()
     }
 }

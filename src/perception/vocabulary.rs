@@ -18,21 +18,21 @@ pub const ACTIVITY: Words = &[
     "idle",
 ];
 
-pub const INNER: [&str; 4] = ["mood", "energy", "focus", "stress"];
-pub const ORDINAL: Word = "ordinal";
-pub const CATEGORICAL: Word = "categorical";
-pub const VALUE_KIND: Words = &[ORDINAL, CATEGORICAL];
-pub const DIRECT: Word = "direct";
-pub const EVIDENCE: Words = &[DIRECT, "inferred", "none"];
+pub(crate) const INNER: [&str; 4] = ["mood", "energy", "focus", "stress"];
+pub(crate) const ORDINAL: Word = "ordinal";
+pub(crate) const CATEGORICAL: Word = "categorical";
+pub(crate) const VALUE_KIND: Words = &[ORDINAL, CATEGORICAL];
+pub(crate) const DIRECT: Word = "direct";
+pub(crate) const EVIDENCE: Words = &[DIRECT, "inferred", "none"];
 
-pub const LOW: Word = "low";
+pub(crate) const LOW: Word = "low";
 pub const HIGH: Word = "high";
 pub const LEVEL: Words = &[LOW, "medium", HIGH];
 pub const MOOD: Words = &[LOW, "neutral", HIGH, "positive", "negative", "calm", "tense"];
 
 pub const TONE: Words = &["neutral", "gentle", "warm", "direct", "upbeat"];
 pub const VERBOSITY: Words = &["brief", "normal", "detailed"];
-pub const NO_ACTION: Word = "none";
+pub(crate) const NO_ACTION: Word = "none";
 pub const ACTION: Words = &[NO_ACTION, "offer-rest", "reduce-load", "suggest-break"];
 
 pub const PHONE_SOURCE: Words = &["companion", "adb", "none"];

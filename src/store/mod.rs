@@ -1,9 +1,5 @@
-//! What Herma keeps on disk: private, versioned, and safe under concurrent hooks.
+//! Records on disk: private, versioned, and safe under concurrent hooks.
 
-pub mod audit;
-pub mod files;
-mod sessions;
-mod shelf;
+mod records;
 
-pub use sessions::Tasks;
-pub use shelf::{Record, Shelf, digest, pruning_is_due};
+pub(crate) use records::{DAY, Record, RecordStore, pruning_is_due};

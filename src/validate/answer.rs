@@ -9,51 +9,52 @@ use super::config::Workflow;
 use super::nudge::{self, Nudge};
 use super::rescue::rescue;
 use super::steps::{self, Checker};
-use super::visit::Visit;
-use crate::evidence::gate;
-use crate::hook::{Answer, Decision, EventKind};
-use crate::host::turns::{MESSAGE, RESPOND};
+use super::turn::TurnContext;
+use crate::event::names::{MESSAGE, RESPOND};
+use crate::event::{Decision, EventKind};
+use crate::hook::Answer;
+use crate::validate::evidence;
 
-pub fn text(visit: Visit) -> Result<Answer> {
-    let is_response = visit.event.kind == EventKind::ModelText;
-    if is_response && visit.config.rescues() {
-        let tools = visit.event.offered_tools().unwrap_or_default();
-        let calls = rescue(&visit.event.final_text(), &tools);
+pub(crate) fn text(context: TurnContext) -> Result<Answer> {
+    let is_response = context.event.kind == EventKind::ModelText;
+    if is_response && context.config.rescues() {
+        let tools = &context.event.offered_tools;
+        let calls = rescue(&context.event.text, tools);
         if !calls.is_empty() {
             return Ok(Decision::Calls(calls).into());
         }
     }
     // Once the model has been told to stop and report, its report must get through.
-    if visit.paused || visit.stopped()?.is_some() || visit.turn().responded {
+    if context.paused || context.stopped()?.is_some() || context.turn().responded {
         return Ok(Decision::Pass.into());
     }
-    let workflows = visit.workflows()?;
-    let mut nudge = objection(&visit, &workflows)?;
+    let workflows = context.workflows()?;
+    let mut nudge = objection(&context, &workflows)?;
     if is_response && nudge.is_none() {
-        nudge = bare_text(&steps::directory(&visit.observer()?), &workflows);
+        nudge = bare_text(&steps::directory(&context.tracker()?), &workflows);
     }
     Ok(match nudge {
-        Some(nudge) => visit.reject(nudge),
-        None => visit.pass(|visit| visit.update(|ledger| ledger.turn.rejections.end())),
+        Some(nudge) => context.reject(nudge),
+        None => context.pass(|context| context.update(|state| state.turn.rejections.end())),
     })
 }
 
 /// Why the turn may not end yet.
-pub fn objection(visit: &Visit, workflows: &[Workflow]) -> Result<Option<Nudge>> {
+pub(crate) fn objection(context: &TurnContext, workflows: &[Workflow]) -> Result<Option<Nudge>> {
     if !workflows.iter().any(|workflow| workflow.holds_answer() || workflow.evidence) {
         return Ok(None);
     }
-    let (directory, edited) = (steps::directory(&visit.observer()?), visit.event.changed_paths());
-    if let Some(nudge) = Checker::new(&visit.session).answer(&directory, &edited, workflows)? {
+    let (directory, edited) = (steps::directory(&context.tracker()?), &context.event.changed_paths);
+    if let Some(nudge) = Checker::new(&context.session).answer(&directory, edited, workflows)? {
         return Ok(Some(nudge));
     }
     if !workflows.iter().any(|workflow| workflow.evidence && workflow.applies_in(&directory)) {
         return Ok(None);
     }
-    let settings = visit.config.evidence.clone().unwrap_or_default();
-    let text = visit.event.final_text();
+    let settings = context.config.evidence.clone().unwrap_or_default();
+    let text = &context.event.text;
     // A fault would let the answer out, so evidence that cannot be read is a reason to hold it.
-    let reasons = gate::answer(&text, visit.event, visit.home, &settings)
+    let reasons = evidence::answer(text, context.event, context.home, &settings)
         .unwrap_or_else(|error| Some(format!("This answer cannot be checked: {error:#}.")));
     Ok(reasons.map(|reasons| Nudge::new("evidence", reasons, "give a corrected answer".into())))
 }

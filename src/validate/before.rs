@@ -5,97 +5,104 @@ use anyhow::Result;
 use super::config::Config;
 use super::nudge::{self, Nudge};
 use super::steps::{Activity, Checker};
-use super::visit::{Visit, refuse, report};
+use super::turn::{TurnContext, refuse, report};
 use super::{NAME, answer, shape};
-use crate::evidence::gate;
+use crate::audit::{self, Entry, Kind};
+use crate::event::{Decision, Event, EventKind, Role, ToolCall};
 use crate::home::Home;
-use crate::hook::{Answer, Decision, Event, EventKind, ToolCall};
-use crate::host::tools;
-use crate::host::turns::{RESPOND, WAYS_OUT};
-use crate::store::Tasks;
-use crate::store::audit::{self, Entry, Verdict};
+use crate::hook::{Answer, Setup};
+use crate::session::TaskLinks;
+use crate::validate::evidence;
 
 /// All that is checked without a config. It keeps no state.
-pub fn shape_only<'a>(event: &'a Event, home: &'a Home) -> Result<Answer<'a>> {
+pub(crate) fn shape_only<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
+    let home = &setup.home;
     let Some(call) = event.call.as_ref().filter(|_| event.kind == EventKind::BeforeTool) else {
         return Ok(Decision::Pass.into());
     };
-    Ok(match shape::check(call, event.tool_schema(), &Config::default())? {
+    Ok(match shape::check(setup.host, call, event.tool_schema(), &Config::default())? {
         Some(nudge) => refuse(event, home, &nudge.rule, nudge.worded(1, None)),
-        None => Answer::from(Decision::Pass).then(|| log(event, home, Verdict::Allow)),
+        None => Answer::from(Decision::Pass).then(|| log(event, home, Kind::Allow)),
     })
 }
 
-pub fn tool<'a>(visit: Visit<'a>, call: &'a ToolCall) -> Result<Answer<'a>> {
-    let (event, home) = (visit.event, visit.home);
-    if visit.paused {
-        return Ok(accept(visit, call));
+pub(crate) fn tool<'a>(context: TurnContext<'a>, call: &'a ToolCall) -> Result<Answer<'a>> {
+    let (event, home) = (context.event, context.home);
+    if context.paused {
+        return Ok(accept(context, call));
     }
-    if WAYS_OUT.contains(&call.name.as_str()) {
+    if matches!(call.role, Role::Respond | Role::AskUser) {
         // Neither a used-up budget nor damaged state may keep the model from its user.
-        let open = matches!(visit.stopped(), Ok(None));
-        let objection = open.then(|| objection(&visit, call).ok().flatten()).flatten();
+        let open = matches!(context.stopped(), Ok(None));
+        let objection = open.then(|| objection(&context, call).ok().flatten()).flatten();
         return Ok(match objection {
-            Some(nudge) => visit.reject(nudge),
-            None => accept(visit, call),
+            Some(nudge) => context.reject(nudge),
+            None => accept(context, call),
         });
     }
-    if let Some(cause) = visit.stopped()? {
+    if let Some(cause) = context.stopped()? {
         return Ok(refuse(event, home, "budget", nudge::stop(&cause)));
     }
-    if let Some(notice) = visit.session.skills()?.notice() {
-        let told = move || report(visit.session.update_skills(|skills| skills.untold.clear()));
+    if let Some(notice) = context.session.skills()?.notice() {
+        let told = move || report(context.session.update_skills(|skills| skills.untold.clear()));
         return Ok(refuse(event, home, "skill", notice).then(told));
     }
-    Ok(match objection(&visit, call)? {
-        Some(nudge) => visit.reject(nudge),
-        None => accept(visit, call),
+    Ok(match objection(&context, call)? {
+        Some(nudge) => context.reject(nudge),
+        None => accept(context, call),
     })
 }
 
-fn objection(visit: &Visit, call: &ToolCall) -> Result<Option<Nudge>> {
-    if let Some(nudge) = shape::check(call, visit.event.tool_schema(), &visit.config)? {
+fn objection(context: &TurnContext, call: &ToolCall) -> Result<Option<Nudge>> {
+    if let Some(nudge) =
+        shape::check(context.setup.host, call, context.event.tool_schema(), &context.config)?
+    {
         return Ok(Some(nudge));
     }
-    let (workflows, prerequisites) = (visit.workflows()?, &visit.config.prerequisites);
+    let (workflows, prerequisites) = (context.workflows()?, &context.config.prerequisites);
     let finishes = workflows.iter().flat_map(|workflow| &workflow.finish);
     let mut waiting = prerequisites.iter().map(|rule| &rule.calls).chain(finishes);
     if waiting.any(|step| step.concerns(call)) {
-        let (observer, actions) = (visit.observer()?, tools::actions(call, visit.home)?);
-        let activity = Activity::of(call, &observer, &actions, &observer.lower(&actions));
+        let (tracker, actions) = (context.tracker()?, context.setup.actions(call)?);
+        let activity = Activity::of(call, &tracker, &actions, &tracker.lower(&actions));
         if let Some(nudge) =
-            Checker::new(&visit.session).call(&activity, prerequisites, &workflows)?
+            Checker::new(&context.session).call(&activity, prerequisites, &workflows)?
         {
             return Ok(Some(nudge));
         }
     }
-    if call.name == RESPOND {
-        return answer::objection(visit, &workflows);
+    if call.role == Role::Respond {
+        return answer::objection(context, &workflows);
     }
-    let Some(settings) = &visit.config.evidence else { return Ok(None) };
-    let reasons = gate::before(visit.event, visit.home, settings)?;
+    let Some(settings) = &context.config.evidence else { return Ok(None) };
+    let reasons = evidence::before(context.event, context.setup, settings)?;
     let next = || format!("call `{}` again once that is mended", call.name);
     Ok(reasons.map(|reasons| Nudge::new("evidence", reasons, next())))
 }
 
-fn accept<'a>(visit: Visit<'a>, call: &'a ToolCall) -> Answer<'a> {
-    visit.pass(|visit| {
-        log(visit.event, visit.home, if visit.paused { Verdict::Paused } else { Verdict::Allow });
-        if tools::makes_calls(call) {
-            Tasks::new(visit.home).link(&visit.event.ids)?;
+fn accept<'a>(context: TurnContext<'a>, call: &'a ToolCall) -> Answer<'a> {
+    context.pass(|context| {
+        log(context.event, context.home, if context.paused { Kind::Paused } else { Kind::Allow });
+        if call.role == Role::Code {
+            TaskLinks::new(context.home).link(&context.event.ids)?;
         }
-        visit.update(|ledger| {
+        context.update(|state| {
             if call.runs_a_command() {
-                ledger.departure = visit.event.terminal_cwd();
+                state.departure = context
+                    .event
+                    .terminal
+                    .folder
+                    .as_ref()
+                    .and_then(|it| it.exact().map(Into::into));
             }
-            if !visit.event.is_inner_call() {
-                ledger.turn.rejections.end();
-                ledger.turn.responded = call.name == RESPOND;
+            if !context.event.is_inner_call() {
+                state.turn.rejections.end();
+                state.turn.responded = call.role == Role::Respond;
             }
         })
     })
 }
 
-fn log(event: &Event, home: &Home, verdict: Verdict) {
+fn log(event: &Event, home: &Home, verdict: Kind) {
     audit::record(home, Entry::call(NAME, verdict, event));
 }

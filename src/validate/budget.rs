@@ -13,7 +13,7 @@ pub struct Turn {
 
 impl Turn {
     /// Starts clean if `id` names another turn. An event without one belongs to the current turn.
-    pub fn enter(&mut self, id: &str) {
+    pub(crate) fn enter(&mut self, id: &str) {
         if !id.is_empty() && id != self.id {
             *self = Self { id: id.into(), ..Self::default() };
         }

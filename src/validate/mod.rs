@@ -8,14 +8,15 @@ mod answer;
 mod before;
 mod budget;
 mod config;
+pub(crate) mod evidence;
 mod nudge;
-pub mod overview;
+pub(crate) mod overview;
 pub mod rescue;
 mod shape;
 mod skills;
 mod state;
 mod steps;
-mod visit;
+mod turn;
 
 use std::path::Path;
 use std::time::Duration;
@@ -24,18 +25,18 @@ use anyhow::Result;
 use config::Config;
 pub use config::PRESETS;
 pub use state::Session;
-use visit::Visit;
+use turn::TurnContext;
 
+use crate::event::{Decision, Event, EventKind};
 use crate::home::Home;
-use crate::hook::{Answer, Decision, Event, EventKind, Hook, OnFault, Setup};
-use crate::store::audit;
-use crate::{approvals, evidence};
+use crate::hook::{Answer, Hook, OnFault, Setup};
+use crate::{approvals, audit};
 
 const NAME: &str = "validate";
 
 pub const HOOK: Hook = Hook {
     name: NAME,
-    about: "Reads one Hermes event on stdin, and blocks a tool call that is malformed, out of \
+    about: "Reads one event on stdin, and blocks a tool call that is malformed, out of \
             order or not backed by evidence",
     on_fault: OnFault::Block,
     deadline: Duration::from_secs(15),
@@ -44,7 +45,7 @@ pub const HOOK: Hook = Hook {
 };
 
 /// The events that a shell-hook wiring must send.
-pub const EVENTS: &[EventKind] = &[
+pub(crate) const EVENTS: &[EventKind] = &[
     EventKind::BeforeTool,
     EventKind::AfterTool,
     EventKind::TurnStart,
@@ -58,7 +59,7 @@ pub fn check_config(text: &str, path: &Path, _home: &Home) -> Result<()> {
 }
 
 /// The `[evidence]` table that is in force for this profile.
-pub fn evidence_settings(home: &Home) -> Result<Option<evidence::Settings>> {
+pub fn evidence_settings(home: &Home) -> Result<Option<crate::evidence::Settings>> {
     Ok(load(&HOOK.setup(home))?.and_then(|config| config.evidence))
 }
 
@@ -71,7 +72,7 @@ fn load(setup: &Setup) -> Result<Option<Config>> {
 fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
     let home = &setup.home;
     if event.kind == EventKind::AfterTool && !setup.dry_run {
-        visit::report(evidence::gate::after(event, home));
+        turn::report(evidence::after(event, home));
     }
     let paused = approvals::paused(home);
     let config = match load(setup) {
@@ -79,15 +80,17 @@ fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
         config => config?,
     };
     let Some(config) = config else {
-        return if paused { Ok(Decision::Pass.into()) } else { before::shape_only(event, home) };
+        return if paused { Ok(Decision::Pass.into()) } else { before::shape_only(event, setup) };
     };
-    let visit = Visit::new(event, home, config, paused);
+    let context = TurnContext::new(event, setup, config, paused);
     match (event.kind, &event.call) {
-        (EventKind::BeforeTool, Some(call)) => before::tool(visit, call),
-        (EventKind::AfterTool, Some(call)) => Ok(visit.pass(|visit| after::tool(visit, call))),
-        (EventKind::ModelText | EventKind::BeforeFinish, _) => answer::text(visit),
-        (EventKind::TurnStart, _) => Ok(visit.pass(after::turn_start)),
-        (EventKind::SubagentStart, _) => Ok(visit.pass(after::subagent_start)),
+        (EventKind::BeforeTool, Some(call)) => before::tool(context, call),
+        (EventKind::AfterTool, Some(call)) => {
+            Ok(context.pass(|context| after::tool(context, call)))
+        }
+        (EventKind::ModelText | EventKind::BeforeFinish, _) => answer::text(context),
+        (EventKind::TurnStart, _) => Ok(context.pass(after::turn_start)),
+        (EventKind::SubagentStart, _) => Ok(context.pass(after::subagent_start)),
         _ => Ok(Decision::Pass.into()),
     }
 }

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use crate::host::turns::RESPOND;
+use crate::event::names::RESPOND;
 
 #[derive(Debug)]
-pub struct Nudge {
+pub(crate) struct Nudge {
     /// Names the check in the audit log.
     pub rule: String,
     /// Whole sentences.
@@ -15,12 +15,12 @@ pub struct Nudge {
 }
 
 impl Nudge {
-    pub fn new(rule: impl Into<String>, problem: String, next: String) -> Self {
+    pub(crate) fn new(rule: impl Into<String>, problem: String, next: String) -> Self {
         Self { rule: rule.into(), problem, next }
     }
 
     /// The message for the rejection that is number `count` in a row.
-    pub fn worded(&self, count: u32, tolerated: Option<u32>) -> String {
+    pub(crate) fn worded(&self, count: u32, tolerated: Option<u32>) -> String {
         let Self { problem, next, .. } = self;
         let last =
             if tolerated == Some(count) { "\nOne more rejection ends this turn." } else { "" };
@@ -32,13 +32,13 @@ impl Nudge {
     }
 
     /// The message for the rejection that used up the budget.
-    pub fn fatal(&self, cause: &str) -> String {
+    pub(crate) fn fatal(&self, cause: &str) -> String {
         format!("{}\n{}", self.problem, stop(cause))
     }
 }
 
 /// The exact call to make.
-pub fn call(tool: &str, arguments: Map<String, Value>) -> String {
+pub(crate) fn call(tool: &str, arguments: Map<String, Value>) -> String {
     match arguments.is_empty() {
         true => format!("call `{tool}`"),
         false => format!("call `{tool}` with {}", Value::Object(arguments)),
@@ -46,7 +46,7 @@ pub fn call(tool: &str, arguments: Map<String, Value>) -> String {
 }
 
 /// What every call hears for the rest of a turn in which a budget has run out.
-pub fn stop(cause: &str) -> String {
+pub(crate) fn stop(cause: &str) -> String {
     format!(
         "Fatal: {cause}, so the budget is used up and no further tool call will run in this turn. \
          Stop now and report to the user what was done, what failed and what is left (with \

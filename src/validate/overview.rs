@@ -6,17 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::HOOK;
 use super::config::{Config, Scope, Step, Workflow};
-use super::load;
+pub(crate) use super::state::RequestStatus;
 use super::state::Session;
-pub use super::state::Standing;
 use super::steps::step_place;
+use super::{HOOK, load};
+use crate::engine::text;
 use crate::home::Home;
-use crate::text;
 
 #[derive(Serialize)]
-pub struct Overview {
+pub(crate) struct Overview {
     pub session: String,
     pub parent: Option<String>,
     pub steps: Vec<StepView>,
@@ -30,18 +29,18 @@ pub struct Overview {
 }
 
 #[derive(Serialize)]
-pub struct StepView {
+pub(crate) struct StepView {
     /// `None` for a prerequisite.
     pub workflow: Option<String>,
     pub step: String,
     pub repository: Option<PathBuf>,
-    pub status: Standing,
+    pub status: RequestStatus,
 }
 
-pub fn of(home: &Home, session: &Session) -> Result<Overview> {
+pub(crate) fn of(home: &Home, session: &Session) -> Result<Overview> {
     let (config, workflows) = rules(home, session)?;
-    let (ledger, progress) = (session.ledger()?, session.progress()?);
-    let here = ledger.directory.as_deref().map(Path::new);
+    let (state, progress) = (session.state()?, session.progress()?);
+    let here = state.directory.as_deref().map(Path::new);
     let directories: Vec<_> = progress.repositories().chain(here).collect();
     let mut steps = Vec::new();
     let mut list = |workflow: Option<&Workflow>, step: &Step| {
@@ -56,7 +55,7 @@ pub fn of(home: &Home, session: &Session) -> Result<Overview> {
         steps.extend(places.into_iter().map(|place| StepView {
             workflow: workflow.map(|workflow| workflow.name.clone()),
             step: step.name(),
-            status: Standing::of(step, progress.get(&place, &step.key()), &progress),
+            status: RequestStatus::of(step, progress.get(&place, &step.key()), &progress),
             repository: Some(place).filter(|place| place.is_absolute()),
         }));
     };
@@ -71,17 +70,17 @@ pub fn of(home: &Home, session: &Session) -> Result<Overview> {
     let broken = session.skills()?.broken.into_iter();
     Ok(Overview {
         session: session.id.clone(),
-        parent: ledger.ancestors.first().cloned(),
+        parent: state.ancestors.first().cloned(),
         steps,
-        rejections: ledger.turn.rejections.count,
-        tool_errors: ledger.turn.tool_errors.count,
-        stopped: session.stopped(&ledger.turn.id)?,
+        rejections: state.turn.rejections.count,
+        tool_errors: state.turn.tool_errors.count,
+        stopped: session.stopped(&state.turn.id)?,
         problems: broken.map(|(skill, why)| format!("skill `{skill}`: {why}")).collect(),
     })
 }
 
 /// Lets the session go on without the step called `name`, until it is reset.
-pub fn waive(home: &Home, session: &Session, name: &str) -> Result<()> {
+pub(crate) fn waive(home: &Home, session: &Session, name: &str) -> Result<()> {
     let (config, workflows) = rules(home, session)?;
     let required = workflows.iter().flat_map(|workflow| &workflow.required);
     let needed = config.prerequisites.iter().map(|rule| &rule.needs);
@@ -91,8 +90,8 @@ pub fn waive(home: &Home, session: &Session, name: &str) -> Result<()> {
         let hint = hint.unwrap_or_else(|| format!("; the steps are {names:?}"));
         format!("no step is called `{name}`{hint}")
     })?;
-    session.root()?.update(|ledger| {
-        ledger.progress.waived.insert(name.clone());
+    session.root()?.update(|state| {
+        state.progress.waived.insert(name.clone());
     })
 }
 

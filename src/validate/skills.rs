@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::config::Workflow;
+use crate::engine::text;
 use crate::store::Record;
-use crate::text;
 use crate::yaml;
 
 const MAX_FRONT_MATTER_BYTES: usize = 64 << 10;
@@ -49,7 +49,7 @@ impl Skills {
     }
 
     /// A hook cannot speak when a skill is viewed, so the next call is stopped to say this.
-    pub fn notice(&self) -> Option<String> {
+    pub(crate) fn notice(&self) -> Option<String> {
         let told = |skill| {
             let why = self.broken.get(skill)?;
             Some(format!("The workflow that the skill `{skill}` declares is not in force: {why}."))
@@ -67,7 +67,7 @@ impl Skills {
 }
 
 /// The workflow in a skill's page, checked. It is named after the skill unless it names itself.
-pub fn declaration(skill: &str, page: &str) -> Option<Result<Value>> {
+pub(crate) fn declaration(skill: &str, page: &str) -> Option<Result<Value>> {
     let front_matter = front_matter(page)?;
     // Many skills have front matter that is not quite YAML, which matters only if it is for us.
     let has = |key| front_matter.contains(key);

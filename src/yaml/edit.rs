@@ -12,7 +12,7 @@ use super::read;
 /// Far more edits than any wiring takes.
 const MAX_EDITS: usize = 200;
 
-pub fn rewrite(text: &str, wanted: &Map<String, Value>) -> Result<String> {
+pub(crate) fn rewrite(text: &str, wanted: &Map<String, Value>) -> Result<String> {
     let mut text = text.to_owned();
     for _ in 0..MAX_EDITS {
         let found = read(&text)?;

@@ -3,5 +3,5 @@
 mod edit;
 mod read;
 
-pub use edit::rewrite;
-pub use read::read;
+pub(crate) use edit::rewrite;
+pub(crate) use read::read;

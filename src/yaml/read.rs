@@ -15,12 +15,12 @@ const MAX_DEPTH: usize = 100;
 const MAX_NODES: usize = 1_000_000;
 
 /// The settings in `text`. A file without any is an empty mapping.
-pub fn read(text: &str) -> Result<Map<String, Value>> {
+pub(crate) fn read(text: &str) -> Result<Map<String, Value>> {
     if let Some(offset) = text.find(|c: char| c.is_control() && !c.is_whitespace()) {
-        bail!("line {} holds a control character", crate::text::position(text, offset).0);
+        bail!("line {} holds a control character", crate::engine::text::position(text, offset).0);
     }
     let mut reader =
-        Reader { parser: Parser::new_from_str(text), anchors: HashMap::new(), nodes: 0 };
+        YamlReader { parser: Parser::new_from_str(text), anchors: HashMap::new(), nodes: 0 };
     let mut documents = Vec::new();
     loop {
         match reader.parser.next_token()?.0 {
@@ -37,14 +37,14 @@ pub fn read(text: &str) -> Result<Map<String, Value>> {
     }
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     parser: Parser<Chars<'a>>,
     /// Each anchored value, and how many nodes it has.
     anchors: HashMap<usize, (Value, usize)>,
     nodes: usize,
 }
 
-impl Reader<'_> {
+impl YamlReader<'_> {
     /// The next value, or `None` at the end of a collection.
     fn node(&mut self, depth: usize) -> Result<Option<Value>> {
         ensure!(depth < MAX_DEPTH, "it is nested more than {MAX_DEPTH} deep");

@@ -20,7 +20,7 @@ fn research(more: &str) -> Sandbox {
 /// The decision on a call in a turn of its own, so that no budget runs out.
 fn decide(sandbox: &Sandbox, tool: &str, input: Value) -> Value {
     let mut event = sandbox.before(tool, input.clone());
-    event["extra"]["turn_id"] = json!(herma::store::digest(input.to_string()));
+    event["extra"]["turn_id"] = json!(herma::engine::text::digest(input.to_string()));
     sandbox.send("validate", &event)
 }
 

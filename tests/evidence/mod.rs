@@ -7,8 +7,9 @@ mod property;
 mod samples;
 use std::path::PathBuf;
 
-use crate::support::Sandbox;
 use serde_json::{Value, json};
+
+use crate::support::Sandbox;
 
 fn sample(name: &str) -> String {
     let path: PathBuf =

@@ -6,12 +6,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use herma::effects::value::Marked;
-use herma::effects::{Observer, Verb};
+use herma::engine::effects::Verb;
+use herma::event::{Event, ToolCall};
+use herma::guard::{Guard, HOOK};
 use herma::home::Home;
-use herma::hook::Event;
-use herma::host::tools;
-use herma::machine::ThisMachine;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
@@ -115,7 +113,7 @@ fn every_program_that_bash_runs_was_seen() {
     fs::set_permissions(&stub, fs::Permissions::from_mode(0o755)).unwrap();
     (0..STUBS)
         .for_each(|number| symlink(&stub, stub.with_file_name(format!("stub{number}"))).unwrap());
-    let home = Home { user: sandbox.home.clone(), hermes: sandbox.hermes.clone() };
+    let guard = Guard::load(&HOOK.setup(&Home::of(&sandbox.home))).unwrap();
     let (ran_in_all, seen_by_name) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     let config = Config {
         cases: 400,
@@ -124,17 +122,13 @@ fn every_program_that_bash_runs_was_seen() {
         ..Config::default()
     };
     let outcome = TestRunner::new(config).run(&scripts(), |script| {
-        let (event, machine) =
-            (Event::before(tools::terminal(&script), &sandbox.project), ThisMachine::default());
-        let effects =
-            Observer::new("guard", &event, &home, &machine).unwrap().lower_call().unwrap().effects;
-        let seen: BTreeSet<&str> = effects
-            .iter()
-            .filter(|effect| effect.verb == Verb::Run)
-            .map(|effect| effect.command[0].as_str())
-            .collect();
-        let unknown = seen.iter().any(|name| name.has_unknown())
-            || effects.iter().any(|effect| matches!(effect.verb, Verb::Named(_)));
+        let event = Event::before(ToolCall::terminal(&script), &sandbox.project);
+        let effects = guard.judge(&event).unwrap().lowered.effects;
+        let started = effects.iter().filter(|effect| effect.verb == Verb::Run);
+        let names: Vec<_> = started.map(|effect| &effect.command[0]).collect();
+        let seen: BTreeSet<&str> = names.iter().filter_map(|name| name.exact()).collect();
+        let unknown = names.iter().any(|name| name.has_unknown())
+            || effects.iter().any(|effect| effect.verb.is_special());
         let log = sandbox.write("log", "");
         let path = format!("{}:/usr/bin:/bin", sandbox.home.join("bin").display());
         sandbox

@@ -5,6 +5,11 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
+use herma::engine::policy::Judgement;
+use herma::event::Event;
+use herma::guard::{self, Guard};
+use herma::home::Home;
+use herma::host;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -57,17 +62,13 @@ impl Case {
             .into_owned();
         let folder = if self.start.is_some() { &world.home } else { &world.project };
         let tool = self.tool.as_deref().unwrap_or("terminal");
-        let input: Value = serde_json::from_str(&input).unwrap();
-        let event = json!({"tool_name": tool, "tool_input": input, "cwd": folder});
-        let mut explain = world.command("herma");
-        let output = explain.args(["explain", "--json"]).write_stdin(event.to_string());
-        let output = output.output().unwrap();
-        match serde_json::from_slice::<Value>(&output.stdout) {
-            Ok(said) => (
-                said["verdict"].as_str().unwrap().into(),
-                said["findings"][0]["rule"].as_str().map(Into::into),
-            ),
-            Err(_) => ("fault".into(), Some(String::from_utf8_lossy(&output.stderr).into())),
+        let call = host::DEFAULT.call(tool.into(), serde_json::from_str(&input).unwrap());
+        let guard = Guard::load(&guard::HOOK.setup(&Home::of(&world.home)));
+        match guard.and_then(|guard| guard.judge(&Event::before(call, folder))) {
+            Ok(Judgement { verdict, findings, .. }) => {
+                (verdict.to_string(), findings.first().map(|finding| finding.rule.id.clone()))
+            }
+            Err(error) => ("fault".into(), Some(format!("{error:#}"))),
         }
     }
 }

@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 use super::world::World;
 use crate::support::{Sandbox, reason};
 
-pub fn python(sandbox: &Sandbox, code: &str) -> Value {
+pub(crate) fn python(sandbox: &Sandbox, code: &str) -> Value {
     sandbox.send("guard", &sandbox.before("execute_code", json!({"code": code})))
 }
 
-pub fn terminal(sandbox: &Sandbox, command: &str) -> Value {
+pub(crate) fn terminal(sandbox: &Sandbox, command: &str) -> Value {
     sandbox.send("guard", &sandbox.terminal(command))
 }
 
-pub fn node(sandbox: &Sandbox, code: &str) -> Value {
+pub(crate) fn node(sandbox: &Sandbox, code: &str) -> Value {
     terminal(sandbox, &format!("node <<'END'\n{code}\nEND"))
 }
 

@@ -58,9 +58,9 @@ fn rules_are_listed_with_the_policys_verdicts() {
 
 #[test]
 fn the_rule_reference_is_current() {
-    let page = herma::guard::reference::markdown().unwrap();
+    let page = World::new().herma(&["rules", "--markdown"]).get_output().stdout.clone();
     assert!(
-        page == include_str!("../../docs/rule-reference.md"),
+        page == include_bytes!("../../docs/rule-reference.md"),
         "run `herma rules --markdown > docs/rule-reference.md`"
     );
 }

@@ -11,4 +11,4 @@ mod memory;
 mod policy;
 mod scripts;
 mod workspace;
-pub mod world;
+pub(crate) mod world;

@@ -181,3 +181,24 @@ fn a_system_folder_can_be_made_a_workspace() {
     assert_eq!(world.rule("sudo sed -i s/a/b/ /etc/hosts"), "system-files");
     assert_ne!(world.rule("sudo rm -rf /etc/nginx"), "allow");
 }
+
+#[test]
+fn a_misspelt_selector_is_an_error() {
+    let world = World::new();
+    let spec = "[[program]]\nnames = 'purge'\ndoes = [{ effect = 'delete', on = 'operand' }]";
+    world.configure("guard", spec);
+    let decision = world.send("guard", &world.terminal("purge ~/Documents/notes.md"));
+    assert!(
+        reason(&decision)
+            .contains("line 3: `on` cannot select `operand`; did you mean `operands`?")
+    );
+}
+
+#[test]
+fn the_examples_come_out_alike_in_any_environment() {
+    let world = World::new();
+    world.configure("guard", "extends = 'research'");
+    let plain = world.herma(&["test"]).success().get_output().stdout.clone();
+    let odd = [("TERMINAL_ENV", "docker"), ("TMPDIR", "/home/example"), ("TERMINAL_CWD", "/etc")];
+    world.command("herma").arg("test").envs(odd).assert().success().stdout(plain);
+}

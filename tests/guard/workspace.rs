@@ -117,3 +117,17 @@ fn on_another_back_end_paths_are_not_this_machines() {
         ["allow", "delete-outside", "wipe-machine", "print-secret"]
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_that_is_not_utf8_is_seen_as_it_is() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let world = World::new();
+    world.write(std::ffi::OsStr::from_bytes(b"project/old/caf\xe9.txt"), "mine");
+    world.write(std::ffi::OsStr::from_bytes(b"Documents/caf\xe9.txt"), "mine");
+    assert_eq!(world.rule("rm -r old"), "unrestorable-work");
+    assert_eq!(world.rule("echo > ~/Documents/$'caf\\xe9.txt'"), "overwrite-outside");
+    world.commit();
+    assert_eq!(world.rule("rm -r old"), "allow");
+}

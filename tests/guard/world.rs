@@ -18,7 +18,7 @@ const COMMITTED: &str = "README.md .env.example Cargo.toml package.json package-
 const IGNORED: &str = ".env build/a.o dist/index.html target/debug/app node_modules/x/index.js";
 const UNCOMMITTED: &str = "README.md src/main.rs src/new.rs tests/run.sh";
 
-pub struct World(Sandbox);
+pub(crate) struct World(Sandbox);
 
 impl Deref for World {
     type Target = Sandbox;
@@ -29,12 +29,12 @@ impl Deref for World {
 }
 
 impl World {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::with_committed(&BTreeMap::new())
     }
 
     /// With more committed files, by their paths in the project.
-    pub fn with_committed(files: &BTreeMap<String, String>) -> Self {
+    pub(crate) fn with_committed(files: &BTreeMap<String, String>) -> Self {
         let sandbox = Sandbox::new();
         let write = |folder: &str, names: &str, text: &str| {
             names
@@ -56,13 +56,13 @@ impl World {
         world
     }
 
-    pub fn commit(&self) {
+    pub(crate) fn commit(&self) {
         self.git(&["add", "."]);
         self.git(&["commit", "-m", "work"]);
     }
 
     /// The first rule that stops the event's call, or `allow`.
-    pub fn rule_for(&self, event: &Value) -> String {
+    pub(crate) fn rule_for(&self, event: &Value) -> String {
         let decision = self.send("guard", event);
         match decision["reason"].as_str() {
             None => "allow".into(),
@@ -74,12 +74,12 @@ impl World {
         }
     }
 
-    pub fn rule(&self, command: &str) -> String {
+    pub(crate) fn rule(&self, command: &str) -> String {
         self.rule_for(&self.terminal(command))
     }
 
     /// Tells the guard of a call that it allows, while `act` does what the call would have done.
-    pub fn perform(&self, event: &Value, result: Value, act: impl FnOnce()) {
+    pub(crate) fn perform(&self, event: &Value, result: Value, act: impl FnOnce()) {
         assert_eq!(self.rule_for(event), "allow");
         tick();
         act();
@@ -87,17 +87,17 @@ impl World {
         tick();
     }
 
-    pub fn succeed(&self, command: &str, act: impl FnOnce()) {
+    pub(crate) fn succeed(&self, command: &str, act: impl FnOnce()) {
         self.perform(&self.terminal(command), json!({"exit_code": 0}), act);
     }
 }
 
 /// Lets the file system's coarse clock move on.
-pub fn tick() {
+pub(crate) fn tick() {
     std::thread::sleep(std::time::Duration::from_millis(30));
 }
 
-pub fn with(mut event: Value, pointer: &str, value: impl Into<Value>) -> Value {
+pub(crate) fn with(mut event: Value, pointer: &str, value: impl Into<Value>) -> Value {
     *pointer.split('/').fold(&mut event, |event, key| &mut event[key]) = value.into();
     event
 }

@@ -6,8 +6,9 @@ mod saved_settings;
 mod script;
 use std::fs;
 
-use crate::support::Sandbox;
 use yaml_rust2::{Yaml, YamlLoader};
+
+use crate::support::Sandbox;
 
 const CONFIG: &str = ".hermes/config.yaml";
 const CONSENT: &str = ".hermes/shell-hooks-allowlist.json";

@@ -11,7 +11,7 @@ const TYPO: &str = "[discord]\nchannel = 1\nonwer = 2\n";
 
 impl Sandbox {
     /// `herma config edit` with a shell command, which is given the file, as the editor.
-    pub fn edit(&self, target: &str, editor: &str) -> Assert {
+    pub(crate) fn edit(&self, target: &str, editor: &str) -> Assert {
         self.command("herma").env("EDITOR", editor).args(["config", "edit", target]).assert()
     }
 }

@@ -10,13 +10,13 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use url::Url;
 
-pub const TOKEN: &str = "test-token";
-pub const BOT: u64 = 50;
-pub const YES: &str = "%E2%9C%85";
-pub const NO: &str = "%E2%9D%8C";
+pub(crate) const TOKEN: &str = "test-token";
+pub(crate) const BOT: u64 = 50;
+pub(crate) const YES: &str = "%E2%9C%85";
+pub(crate) const NO: &str = "%E2%9D%8C";
 
 #[derive(Default)]
-pub struct Message {
+pub(crate) struct Message {
     pub content: String,
     nonce: Value,
     /// Emoji, whether it is a super reaction, and user.
@@ -26,7 +26,7 @@ pub struct Message {
 }
 
 /// What goes wrong with a request.
-pub enum Mishap {
+pub(crate) enum Mishap {
     None,
     RateLimit(f64),
     /// It succeeds, and is the last that the rate limit allows for this long.
@@ -37,7 +37,7 @@ pub enum Mishap {
 }
 
 #[derive(Default)]
-pub struct Channel {
+pub(crate) struct Channel {
     /// A message's id is its index plus one.
     pub messages: Vec<Message>,
     pub mishaps: VecDeque<Mishap>,
@@ -47,13 +47,13 @@ pub struct Channel {
     closed_until: Option<Instant>,
 }
 
-pub struct Discord {
+pub(crate) struct Discord {
     pub api: String,
     channel: Arc<Mutex<Channel>>,
 }
 
 impl Discord {
-    pub fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let api = format!("http://{}/api/v10", listener.local_addr().unwrap());
         let channel = Arc::new(Mutex::new(Channel::default()));
@@ -62,16 +62,16 @@ impl Discord {
         Self { api, channel }
     }
 
-    pub fn channel(&self) -> MutexGuard<'_, Channel> {
+    pub(crate) fn channel(&self) -> MutexGuard<'_, Channel> {
         self.channel.lock().unwrap()
     }
 
     /// Reacts to the newest message.
-    pub fn react(&self, user: u64, emoji: &str) {
+    pub(crate) fn react(&self, user: u64, emoji: &str) {
         self.channel().messages.last_mut().unwrap().reactions.insert((emoji.into(), false, user));
     }
 
-    pub fn contents(&self) -> Vec<String> {
+    pub(crate) fn contents(&self) -> Vec<String> {
         self.channel().messages.iter().map(|message| message.content.clone()).collect()
     }
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::{fs, thread};
 
+use herma::audit::{self, Entry, Kind};
 use herma::home::Home;
-use herma::store::audit::{self, Entry, Verdict};
 use predicates::str::contains;
 use serde_json::json;
 
@@ -13,8 +13,8 @@ use super::ASKED;
 use crate::support::{Sandbox, executable};
 
 impl Sandbox {
-    pub fn profile(&self) -> Home {
-        Home { user: self.home.clone(), hermes: self.hermes.clone() }
+    pub(crate) fn profile(&self) -> Home {
+        Home::of(&self.home)
     }
 
     fn log_file(&self) -> PathBuf {
@@ -22,7 +22,7 @@ impl Sandbox {
     }
 
     fn record(&self, reason: impl Into<String>) {
-        audit::record(&self.profile(), Entry::new("test", Verdict::Allow).reason(reason));
+        audit::record(&self.profile(), Entry::new("test", Kind::Allow).reason(reason));
     }
 }
 

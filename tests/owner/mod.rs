@@ -7,9 +7,10 @@ mod discord_server;
 mod log;
 mod pause;
 mod secrets;
-use crate::support::{Sandbox, reason};
 use assert_cmd::assert::Assert;
 use serde_json::{Value, json};
+
+use crate::support::{Sandbox, reason};
 
 /// A delete outside the workspace, which the standard policy leaves to the owner.
 const ASKED: &str = "rm ~/Documents/notes.txt";

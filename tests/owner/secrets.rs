@@ -4,7 +4,6 @@ use std::fs;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
-use herma::secrets::Credentials;
 use serde_json::json;
 
 use super::{ASKED, stdout};
@@ -115,7 +114,7 @@ fn every_credential_is_found_in_every_disguise_and_nothing_else_is() {
     let sandbox = Sandbox::new();
     for seed in 0..3 {
         let keys = write_env(&sandbox, seed);
-        let credentials = Credentials::load(&sandbox.profile().profile("work")).unwrap();
+        let credentials = sandbox.profile().with_profile("work").credentials().unwrap();
         for Key { name, value, is_secret } in keys {
             assert_eq!(credentials.holds(&name), is_secret, "{name}={value}");
             for (shift, disguise) in disguises(&value).iter().enumerate() {
@@ -130,7 +129,7 @@ fn every_credential_is_found_in_every_disguise_and_nothing_else_is() {
 #[test]
 fn an_env_that_cannot_be_read_is_an_error() {
     let sandbox = Sandbox::new();
-    let error = || format!("{:#}", Credentials::load(&sandbox.profile()).unwrap_err());
+    let error = || format!("{:#}", sandbox.profile().credentials().unwrap_err());
     let path = sandbox.write(".hermes/.env", vec![b'#'; 2 << 20]);
     assert!(error().contains("larger than"));
     fs::remove_file(&path).unwrap();

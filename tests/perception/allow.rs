@@ -1,9 +1,8 @@
 //! `herma perception allow`. The hook is run here only while a self-report is in force.
 
-use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
-use std::thread;
+use std::{fs, thread};
 
 use predicates::str::contains;
 

@@ -12,7 +12,7 @@ use super::service::sample_with;
 use crate::support::Sandbox;
 
 fn health(sandbox: &Sandbox) -> Health {
-    perception::health(&Home { user: sandbox.home.clone(), hermes: sandbox.hermes.clone() })
+    perception::health(&Home::of(&sandbox.home))
 }
 
 #[track_caller]

@@ -20,7 +20,7 @@ fn report(sandbox: &Sandbox, flags: &str) -> String {
     perception(sandbox, &["report"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>())
 }
 
-pub fn stored(sandbox: &Sandbox) -> PathBuf {
+pub(crate) fn stored(sandbox: &Sandbox) -> PathBuf {
     let mut folder = fs::read_dir(sandbox.hermes.join("herma/state/perception")).unwrap();
     folder.next().unwrap().unwrap().path()
 }

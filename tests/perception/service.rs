@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use herma::perception::PORT;
+use herma::hook::PERCEPTION_PORT as PORT;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ const STOP: &str = "STOP\n";
 
 type Behaviour = Box<dyn Fn(&mut TcpStream) -> std::io::Result<()> + Send>;
 
-pub struct Service {
+pub(crate) struct Service {
     pub address: SocketAddr,
     behaviour: Arc<Mutex<Behaviour>>,
     thread: Option<JoinHandle<Vec<String>>>,
@@ -23,7 +23,7 @@ pub struct Service {
 
 impl Service {
     /// It answers with [`sample`] until told otherwise.
-    pub fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let (ip, turn) = own_address();
         let address = SocketAddr::from((ip, PORT));
         let listener = TcpListener::bind(address).expect("the test's own address is taken");
@@ -47,25 +47,28 @@ impl Service {
         Self { address, behaviour, thread: Some(thread), _turn: turn }
     }
 
-    pub fn endpoint(&self) -> String {
+    pub(crate) fn endpoint(&self) -> String {
         format!("http://{}/api/perception", self.address)
     }
 
-    pub fn behave(&self, how: impl Fn(&mut TcpStream) -> std::io::Result<()> + Send + 'static) {
+    pub(crate) fn behave(
+        &self,
+        how: impl Fn(&mut TcpStream) -> std::io::Result<()> + Send + 'static,
+    ) {
         *self.behaviour.lock().unwrap() = Box::new(how);
     }
 
-    pub fn send(&self, bytes: impl Into<Vec<u8>>) {
+    pub(crate) fn send(&self, bytes: impl Into<Vec<u8>>) {
         let bytes = bytes.into();
         self.behave(move |stream| stream.write_all(&bytes));
     }
 
-    pub fn serve(&self, body: &Value) {
+    pub(crate) fn serve(&self, body: &Value) {
         self.send(ok(body.to_string()));
     }
 
     /// Closes the port, and gives the head of what each connection sent.
-    pub fn stop(&mut self) -> Vec<String> {
+    pub(crate) fn stop(&mut self) -> Vec<String> {
         let Some(thread) = self.thread.take() else { return Vec::new() };
         // Connections are served in order, so none that came earlier can be missed.
         TcpStream::connect(self.address).unwrap().write_all(STOP.as_bytes()).unwrap();
@@ -90,13 +93,13 @@ fn own_address() -> (Ipv4Addr, Option<MutexGuard<'static, ()>>) {
     (Ipv4Addr::new(127, high, low, NEXT.fetch_add(1, Ordering::Relaxed)), None)
 }
 
-pub fn ok(body: impl AsRef<[u8]>) -> Vec<u8> {
+pub(crate) fn ok(body: impl AsRef<[u8]>) -> Vec<u8> {
     let body = body.as_ref();
     [format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat()
 }
 
 /// The documented sample, taken just now.
-pub fn sample() -> Value {
+pub(crate) fn sample() -> Value {
     json!({
         "generated_at": Timestamp::now(),
         "availability": {"known": true, "value": "away"},
@@ -115,7 +118,7 @@ pub fn sample() -> Value {
 }
 
 /// [`sample`] with one value replaced.
-pub fn sample_with(pointer: &str, value: Value) -> Value {
+pub(crate) fn sample_with(pointer: &str, value: Value) -> Value {
     let mut sample = sample();
     *sample.pointer_mut(pointer).unwrap() = value;
     sample

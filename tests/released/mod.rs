@@ -88,6 +88,7 @@ fn terminal(session: &str, command: &str) -> Value {
 #[test]
 fn every_answer_of_the_owner_still_holds() {
     let released = Released::new();
+    let code = Regex::new("approve ([a-z0-9]{8})").unwrap();
     let waiting = released.herma("approvals");
     for line in fs::read_to_string(fixture("requests.jsonl")).unwrap().lines() {
         let request: Value = serde_json::from_str(line).unwrap();
@@ -95,7 +96,6 @@ fn every_answer_of_the_owner_still_holds() {
         match request["answer"].as_str().unwrap() {
             "deny" => assert!(reason(&retry()).contains("denied"), "{line}"),
             "none" => {
-                let code = Regex::new("approve ([a-z0-9]{8})").unwrap();
                 assert!(waiting.contains(&code.captures(reason(&retry())).unwrap()[1]), "{line}");
             }
             answer => {
@@ -161,7 +161,9 @@ fn validate_remembers_steps_and_fetched_pages() {
     assert_eq!(released.send("validate", &terminal("tested", "make release")), json!({}));
     let untested = released.send("validate", &terminal("other", "make release"));
     assert!(reason(&untested).contains("make check"));
-    let report = released.0.write("report.md", "## Proxy\n\nOne host [F001], see https://example.com/page.\n");
+    let report = released
+        .0
+        .write("report.md", "## Proxy\n\nOne host [F001], see https://example.com/page.\n");
     let facts = released.0.write("facts.md", "[F001] One host.\n");
     for (session, passed) in [("tested", 1), ("other", 0)] {
         let mut check = released.command("herma");

@@ -9,24 +9,24 @@ use serde_json::{Value, json};
 
 use crate::support::{Sandbox, after, reason};
 
-pub const READ_FIRST: &str = r#"
+pub(crate) const READ_FIRST: &str = r#"
 [[prerequisite]]
 tool = "patch"
 needs = { tool = "read_file", same = "path" }
 "#;
 
-pub const SHIP: &str = r#"
+pub(crate) const SHIP: &str = r#"
 [[workflow]]
 name = "ship"
 required = [{ tool = "terminal", command = "cargo test" }]
 finish = [{ tool = "terminal", command = "git push" }]
 "#;
 
-pub const NO_BUDGET: &str = "budgets = { rejections = false }\n";
+pub(crate) const NO_BUDGET: &str = "budgets = { rejections = false }\n";
 
 /// One session in a project that is a repository and holds `a.txt` and `b.txt`.
 #[derive(Clone)]
-pub struct Agent {
+pub(crate) struct Agent {
     sandbox: Rc<Sandbox>,
     pub session: String,
     pub turn: String,
@@ -42,7 +42,7 @@ impl Deref for Agent {
 }
 
 impl Agent {
-    pub fn new(config: &[&str]) -> Self {
+    pub(crate) fn new(config: &[&str]) -> Self {
         let sandbox = Rc::new(Sandbox::new());
         sandbox.configure("validate", &config.concat());
         for file in [".git/HEAD", "a.txt", "b.txt", "sub/c.txt"] {
@@ -51,11 +51,11 @@ impl Agent {
         Self { sandbox, session: "s1".into(), turn: "t1".into(), response: String::new() }
     }
 
-    pub fn in_session(&self, session: &str) -> Self {
+    pub(crate) fn in_session(&self, session: &str) -> Self {
         Self { session: session.into(), ..self.clone() }
     }
 
-    pub fn event(&self, name: &str, extra: Value) -> Value {
+    pub(crate) fn event(&self, name: &str, extra: Value) -> Value {
         let mut event = json!({
             "hook_event_name": name, "session_id": self.session, "cwd": self.project,
             "extra": {"task_id": "task", "turn_id": self.turn, "api_request_id": self.response},
@@ -64,53 +64,53 @@ impl Agent {
         event
     }
 
-    pub fn call(&self, tool: &str, input: Value) -> Value {
+    pub(crate) fn call(&self, tool: &str, input: Value) -> Value {
         let mut event = self.event("pre_tool_call", json!({}));
         (event["tool_name"], event["tool_input"]) = (tool.into(), input);
         event
     }
 
-    pub fn shell(&self, command: &str) -> Value {
+    pub(crate) fn shell(&self, command: &str) -> Value {
         self.call("terminal", json!({"command": command}))
     }
 
-    pub fn patch(&self, path: &str) -> Value {
+    pub(crate) fn patch(&self, path: &str) -> Value {
         self.call("patch", json!({"path": path, "old_string": "text", "new_string": "new"}))
     }
 
-    pub fn says(&self, text: &str) -> Value {
+    pub(crate) fn says(&self, text: &str) -> Value {
         self.ask(&self.event("llm_response", json!({"text": text, "tools": ["terminal"]})))
     }
 
-    pub fn ask(&self, event: &Value) -> Value {
+    pub(crate) fn ask(&self, event: &Value) -> Value {
         self.send("validate", event)
     }
 
     #[track_caller]
-    pub fn passes(&self, event: &Value) {
+    pub(crate) fn passes(&self, event: &Value) {
         assert_eq!(self.ask(event), json!({}), "{event}");
     }
 
     #[track_caller]
-    pub fn blocked(&self, event: &Value) -> String {
+    pub(crate) fn blocked(&self, event: &Value) -> String {
         let decision = self.ask(event);
         assert_ne!(decision, json!({}), "{event}");
         reason(&decision).into()
     }
 
-    pub fn did(&self, call: &Value) {
+    pub(crate) fn did(&self, call: &Value) {
         self.passes(&after(call, "ok", json!({"exit_code": 0})));
     }
 
-    pub fn ran(&self, command: &str, exit_code: i32) {
+    pub(crate) fn ran(&self, command: &str, exit_code: i32) {
         self.passes(&after(&self.shell(command), "ok", json!({"exit_code": exit_code})));
     }
 
-    pub fn read(&self, path: &str) {
+    pub(crate) fn read(&self, path: &str) {
         self.did(&self.call("read_file", json!({"path": path})));
     }
 
-    pub fn state_files(&self) -> Vec<PathBuf> {
+    pub(crate) fn state_files(&self) -> Vec<PathBuf> {
         fn below(folder: PathBuf) -> Vec<PathBuf> {
             let paths =
                 fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
@@ -121,7 +121,7 @@ impl Agent {
 }
 
 #[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
+pub(crate) fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in {text:?}");
     }

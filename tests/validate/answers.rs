@@ -8,7 +8,7 @@ fn verify(agent: &Agent) -> Value {
 }
 
 #[track_caller]
-pub fn held(answer: Value) -> String {
+pub(crate) fn held(answer: Value) -> String {
     assert_eq!(answer["action"], "continue", "{answer}");
     answer["message"].as_str().unwrap().into()
 }

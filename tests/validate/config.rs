@@ -5,7 +5,7 @@ use serde_json::json;
 use super::agent::{Agent, SHIP, assert_has};
 
 fn home(agent: &Agent) -> Home {
-    Home { user: agent.home.clone(), hermes: agent.hermes.clone() }
+    Home::of(&agent.home)
 }
 
 #[test]
@@ -81,6 +81,6 @@ fn nothing_is_blocked_during_a_pause_and_steps_still_count() {
 fn a_rejection_is_logged_with_its_rule() {
     let agent = Agent::new(&[SHIP]);
     agent.blocked(&agent.shell("git push"));
-    let log = std::fs::read_to_string(herma::store::audit::path(&home(&agent))).unwrap();
+    let log = std::fs::read_to_string(herma::audit::path(&home(&agent))).unwrap();
     assert_has(&log, &[r#""hook":"validate","verdict":"block","rule":"workflow.ship""#]);
 }

@@ -1,4 +1,4 @@
-use herma::host::turns::OfferedTool;
+use herma::event::OfferedTool;
 use herma::validate::rescue::rescue;
 use proptest::prelude::*;
 use serde_json::{Value, json};

@@ -10,20 +10,20 @@ const WIDEST_RANGE: u64 = 50;
 const LONGEST_ID: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
+pub(crate) enum Source {
     Fact(u64),
     Run(String),
     Url(String),
 }
 
 /// The number of an id such as `F001`. Padding does not matter.
-pub fn fact_number(id: &str) -> Option<u64> {
+pub(crate) fn fact_number(id: &str) -> Option<u64> {
     let digits = id.strip_prefix(['F', 'f'])?;
     Some(split_digits(digits)).filter(|(_, rest)| rest.is_empty())?.0.parse().ok()
 }
 
 /// The facts that a word cites. Outside brackets `F1` may be a score and `F5` a vendor.
-pub fn facts(word: &str, in_brackets: bool) -> Option<Vec<Source>> {
+pub(crate) fn facts(word: &str, in_brackets: bool) -> Option<Vec<Source>> {
     let first = word.split(['-', '/', '+']).next()?;
     if !in_brackets && (first.len() < 4 || !first.starts_with('F')) {
         return None;
@@ -40,7 +40,7 @@ pub fn facts(word: &str, in_brackets: bool) -> Option<Vec<Source>> {
 }
 
 /// The run that `text` starts by citing, and the length of the citation. The run need not exist.
-pub fn run(
+pub(crate) fn run(
     text: &str,
     before: &[Token],
     in_brackets: bool,
@@ -85,7 +85,7 @@ pub fn run(
 }
 
 /// Whether the brackets that open before `tokens` hold a citation list: `[F1, F2]` or `(F1, F2)`.
-pub fn opens_list(mark: &str, tokens: &[Token]) -> bool {
+pub(crate) fn opens_list(mark: &str, tokens: &[Token]) -> bool {
     let is_listed = || match tokens {
         [id, next, ..] if id.kind == Kind::Word && fact_number(id.text).is_some() => {
             // `(F16)` is a number format.

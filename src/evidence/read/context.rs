@@ -8,7 +8,7 @@ use super::words::{self, Words};
 const REACH: usize = 8;
 
 /// A number among the tokens of its sentence.
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub before: &'a [Token<'a>],
     pub number: &'a Token<'a>,
     pub after: &'a [Token<'a>],
@@ -16,32 +16,32 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     /// The text of an earlier token: 0 is the nearest. It is empty before the sentence starts.
-    pub fn back(&self, steps: usize) -> &str {
+    pub(crate) fn back(&self, steps: usize) -> &str {
         self.before.iter().rev().nth(steps).map_or("", |token| token.text)
     }
 
-    pub fn ahead(&self, steps: usize) -> &str {
+    pub(crate) fn ahead(&self, steps: usize) -> &str {
         self.after.get(steps).map_or("", |token| token.text)
     }
 
-    pub fn recently(&self, words: &Words) -> bool {
+    pub(crate) fn recently(&self, words: &Words) -> bool {
         self.before.iter().rev().take(REACH).any(|token| words.has(token.text))
     }
 
     /// Whether no space stands between the token `steps` back and the one after it.
-    pub fn is_attached(&self, steps: usize) -> bool {
+    pub(crate) fn is_attached(&self, steps: usize) -> bool {
         let mut tokens = [self.number].into_iter().chain(self.before.iter().rev()).skip(steps);
         tokens.next().zip(tokens.next()).is_some_and(|(right, left)| left.span().end == right.start)
     }
 
     /// The word that the number belongs to, as in `port 80`, `port: 80` and `no. 1`.
-    pub fn label(&self) -> &str {
+    pub(crate) fn label(&self) -> &str {
         let is_filler = |text: &&str| text.chars().count() == 1 && ":=\"'(#.>≥".contains(text);
         (0..3).map(|steps| self.back(steps)).find(|text| !is_filler(text)).unwrap_or_default()
     }
 
     /// What the number is the value of: `count` in "the restart count is about 3".
-    pub fn subject(&self) -> &str {
+    pub(crate) fn subject(&self) -> &str {
         let is_filler = |text: &&str| {
             words::LINKS.has(text) || words::HEDGES.has(text) || matches!(*text, ":" | "=" | "(")
         };
@@ -50,7 +50,7 @@ impl Context<'_> {
     }
 
     /// The noun that the number counts: `14 sites`, `14 active sites`, `a 3-node cluster`.
-    pub fn noun(&self) -> Option<&str> {
+    pub(crate) fn noun(&self) -> Option<&str> {
         if self.ahead(0) == "-" && self.ahead(1).starts_with(char::is_alphabetic) {
             return Some(self.ahead(1));
         }
@@ -60,7 +60,7 @@ impl Context<'_> {
     }
 
     /// The time that a count was taken over: `1,204 requests in the last 7 days`.
-    pub fn period(&self) -> Option<f64> {
+    pub(crate) fn period(&self) -> Option<f64> {
         let mut after = self
             .after
             .iter()
@@ -72,20 +72,20 @@ impl Context<'_> {
     }
 
     /// Chinese puts the period of a rate first: `每分钟处理850个请求`.
-    pub fn leading_period(&self) -> Option<f64> {
+    pub(crate) fn leading_period(&self) -> Option<f64> {
         let (_, rest) = self.back(0).rsplit_once('每')?;
         let ends = rest.char_indices().map(|(at, c)| at + c.len_utf8()).take(2);
         ends.filter_map(|end| units::period(&rest[..end])).last()
     }
 
-    pub fn is_hedged(&self) -> bool {
+    pub(crate) fn is_hedged(&self) -> bool {
         words::HEDGES.ends(self.back(0))
             || ["左右", "+", "多"].iter().any(|hedge| self.ahead(0).starts_with(hedge))
             || self.number.text.contains(['+', '多', '余'])
     }
 
     /// Whether a bare number comes just before, in the same list or range.
-    pub fn continues_list(&self) -> bool {
+    pub(crate) fn continues_list(&self) -> bool {
         let is_link = |token: &Token| token.text.len() <= 6 && words::LISTS.has(token.text);
         let previous = self.before.iter().rev().take(3).find(|token| !is_link(token));
         self.before.last().is_some_and(is_link)
@@ -95,7 +95,7 @@ impl Context<'_> {
 
     /// Whether a word that we do not know leads straight to the number: `nginx 1.25`,
     /// `postgres:16`, `Caddy (2.8)`, `Docker >= 24`.
-    pub fn follows_unknown_word(&self) -> bool {
+    pub(crate) fn follows_unknown_word(&self) -> bool {
         let label = self.label();
         let lists =
             [&words::LINKS, &words::HEDGES, &words::MEASURES, &words::TALLIES, &words::ORDERS];
@@ -113,7 +113,7 @@ impl Context<'_> {
     }
 
     /// Whether that word has a capital. "Debian 12" may open a sentence, but so may "Serves 12".
-    pub fn follows_name(&self) -> bool {
+    pub(crate) fn follows_name(&self) -> bool {
         let label = self.label();
         let may_be_verb =
             matches!(self.back(1), "" | ":") && (label.ends_with('s') || label.ends_with("ing"));
@@ -121,7 +121,7 @@ impl Context<'_> {
     }
 
     /// The unit at the end of a range (`10-20 ms`) or in a key (`rss_mb: 41`, `RSS (MB): 41`).
-    pub fn implied_unit(&self) -> Option<(Unit, Option<f64>)> {
+    pub(crate) fn implied_unit(&self) -> Option<(Unit, Option<f64>)> {
         let is_range = |text: &str| {
             (text.len() <= 9 && words::RANGES.ends(text))
                 || (text == "and" && self.back(0).eq_ignore_ascii_case("between"))

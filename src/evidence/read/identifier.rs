@@ -10,12 +10,12 @@ const FIRST_GUEST: f64 = 100.0;
 const STATUS_CODES: [u16; 14] =
     [200, 204, 301, 302, 304, 400, 401, 403, 404, 429, 500, 502, 503, 504];
 
-pub fn is_guest_id(number: Quantity) -> bool {
+pub(crate) fn is_guest_id(number: Quantity) -> bool {
     number.is_bare() && number.is_whole() && number.value >= FIRST_GUEST
 }
 
 /// `VM 105`, `container id 105`, `pct stop 105`, `105号虚拟机`.
-pub fn names_guest(at: &Context) -> bool {
+pub(crate) fn names_guest(at: &Context) -> bool {
     words::GUESTS.ends(at.label())
         || (at.label().eq_ignore_ascii_case("id") && (1..3).any(|n| words::GUESTS.ends(at.back(n))))
         || matches!(at.back(1), "qm" | "pct")
@@ -23,7 +23,7 @@ pub fn names_guest(at: &Context) -> bool {
 }
 
 /// The id in a word such as `CT105`, `vm-105-disk-0` or `qemu/105`.
-pub fn guest_in(word: &str) -> Option<Quantity> {
+pub(crate) fn guest_in(word: &str) -> Option<Quantity> {
     let (kind, rest) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
     let (digits, rest) = split_digits(rest);
     let id = Quantity::bare(digits.parse().ok()?, 1.0);
@@ -32,7 +32,7 @@ pub fn guest_in(word: &str) -> Option<Quantity> {
 }
 
 /// Whether the words beside a bare number leave no doubt that it measures nothing.
-pub fn is_certain(at: &Context, number: Quantity) -> bool {
+pub(crate) fn is_certain(at: &Context, number: Quantity) -> bool {
     is_labelled(at)
         || is_list_marker(at, number)
         || is_port(at)
@@ -100,7 +100,7 @@ fn is_day_and_month(at: &Context, number: Quantity) -> bool {
 }
 
 /// "3 recommendations", `分3步`.
-pub fn counts_parts_of_report(at: &Context) -> bool {
+pub(crate) fn counts_parts_of_report(at: &Context) -> bool {
     // "We reviewed 3 tools", but not "we reviewed 3,000 requests".
     let is_few = at.number.quantity().is_some_and(|number| number.value < 10.0);
     (is_few && words::WEIGHS.has(at.back(0)))
@@ -109,7 +109,7 @@ pub fn counts_parts_of_report(at: &Context) -> bool {
 }
 
 /// `2026` and `2026年`, unless something is counted: "2000 users".
-pub fn is_year(at: &Context, number: Quantity) -> bool {
+pub(crate) fn is_year(at: &Context, number: Quantity) -> bool {
     let counts = match at.noun() {
         Some(noun) => words::TALLIES.has(noun) || !matches!(at.label(), "in" | "the" | "The"),
         None => false,

@@ -21,7 +21,7 @@ const REGISTRIES: &str =
     "docker.io ghcr.io quay.io gcr.io lscr.io nvcr.io k8s.io mcr.microsoft.com";
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Word,
     /// A run of Chinese, which holds any number of words.
     Han,
@@ -32,18 +32,18 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     pub start: usize,
 }
 
 impl Token<'_> {
-    pub fn span(&self) -> Range<usize> {
+    pub(crate) fn span(&self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 
-    pub fn quantity(&self) -> Option<Quantity> {
+    pub(crate) fn quantity(&self) -> Option<Quantity> {
         match self.kind {
             Kind::Number(quantity) => Some(quantity),
             _ => None,
@@ -52,7 +52,7 @@ impl Token<'_> {
 }
 
 /// The end of `tokens` for which `goes_on` holds, at most `reach` of them.
-pub fn tail<'t, 'a>(
+pub(crate) fn tail<'t, 'a>(
     tokens: &'t [Token<'a>],
     reach: usize,
     goes_on: impl Fn(&&Token) -> bool,
@@ -61,7 +61,7 @@ pub fn tail<'t, 'a>(
     tokens.get(tokens.len() - length..).unwrap_or_default()
 }
 
-pub fn tokens(text: &str) -> Vec<Token<'_>> {
+pub(crate) fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {

@@ -20,10 +20,10 @@ mod table;
 mod units;
 mod words;
 
-pub use citation::{Source, fact_number};
-pub use outcome::{Subject, means_test};
-pub use plain::Plain;
-pub use quantity::Quantity;
-pub use role::Role;
-pub use sentence::{Claim, Mention, Reader, Sentence};
-pub use stance::{adopted, advises, is_estimate};
+pub(crate) use citation::{Source, fact_number};
+pub(crate) use outcome::{Subject, means_test};
+pub(crate) use plain::Plain;
+pub(crate) use quantity::Quantity;
+pub(crate) use role::Role;
+pub(crate) use sentence::{Claim, Mention, Sentence, SentenceReader};
+pub(crate) use stance::{adopted, advises, is_estimate};

@@ -10,7 +10,7 @@ const LONGEST_UNIT: usize = 12;
 const LONGEST_RUN: usize = 32;
 
 /// The quantity that `text` starts with, and what follows it.
-pub fn read(text: &str) -> Option<(Quantity, &str)> {
+pub(crate) fn read(text: &str) -> Option<(Quantity, &str)> {
     let (currency, text) = currency(text).map_or((None, text), |(unit, rest)| (Some(unit), rest));
     let (bare, rest) = digits(text)?;
     let (mut quantity, rest) = with_unit(bare, rest);
@@ -55,7 +55,7 @@ fn digits(text: &str) -> Option<(Quantity, &str)> {
     Some((Quantity::bare(value, 0.1_f64.powi(fraction.len() as i32)), rest))
 }
 
-pub fn split_digits(text: &str) -> (&str, &str) {
+pub(crate) fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take(LONGEST_RUN).take_while(u8::is_ascii_digit).count())
 }
 
@@ -64,7 +64,7 @@ fn skip_space(text: &str) -> &str {
 }
 
 /// Adds the unit that `text` starts with, if any.
-pub fn with_unit(bare: Quantity, text: &str) -> (Quantity, &str) {
+pub(crate) fn with_unit(bare: Quantity, text: &str) -> (Quantity, &str) {
     let Some((spelling, rest)) = unit(text) else { return (bare, text) };
     let Some(named) = units::named(spelling) else {
         let unit = units::per_second(spelling).unwrap_or_default();
@@ -120,7 +120,7 @@ fn unit(text: &str) -> Option<(&str, &str)> {
     (is_known && !is_name).then_some((spelling, rest))
 }
 
-pub fn split_letters(text: &str) -> (&str, &str) {
+pub(crate) fn split_letters(text: &str) -> (&str, &str) {
     let letters =
         text.chars().take(LONGEST_RUN).take_while(|c| c.is_ascii_alphabetic() || *c == 'µ');
     text.split_at(letters.map(char::len_utf8).sum())

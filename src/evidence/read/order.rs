@@ -8,7 +8,7 @@ use super::words;
 /// How many tokens on each side of a number are taken for its clause.
 const REACH: usize = 16;
 
-pub fn holds(at: &Context, number: Quantity) -> bool {
+pub(crate) fn holds(at: &Context, number: Quantity) -> bool {
     let goes_on = |token: &&Token| !words::CLAUSES.has(token.text) && token.text != ":";
     let head = lexer::tail(at.before, REACH, goes_on);
     let tells_result =

@@ -11,7 +11,7 @@ const CONDITION_REACH: usize = 12;
 
 /// Whose outcome it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Subject {
+pub(crate) enum Subject {
     /// "Both passed", with the candidates that are listed before it.
     Each(Vec<String>),
     /// Something that a run has tested, in lower case.
@@ -20,7 +20,7 @@ pub enum Subject {
 }
 
 impl Subject {
-    pub fn names(&self) -> &[String] {
+    pub(crate) fn names(&self) -> &[String] {
         match self {
             Self::Each(names) => names,
             Self::Candidate(name) => std::slice::from_ref(name),
@@ -29,12 +29,12 @@ impl Subject {
     }
 }
 
-pub fn means_test(word: &str) -> bool {
+pub(crate) fn means_test(word: &str) -> bool {
     words::TESTS.has(word)
 }
 
 /// What the clause that ends in `token` is about.
-pub fn subject(before: &[Token], token: &Token, runs: &Runs) -> Subject {
+pub(crate) fn subject(before: &[Token], token: &Token, runs: &Runs) -> Subject {
     let clause = lexer::tail(before, CONDITION_REACH, |token| !words::CLAUSES.has(token.text));
     let has = |words: &words::Words| clause.iter().chain([token]).any(|it| words.has(it.text));
     // In "the replacement for Traefik passed", Traefik did not.
@@ -64,7 +64,7 @@ fn listed(before: &[Token], runs: &Runs) -> Vec<String> {
 }
 
 /// Whether `token` says that something succeeded, if it says either.
-pub fn read(before: &[Token], token: &Token, after: &[Token]) -> Option<bool> {
+pub(crate) fn read(before: &[Token], token: &Token, after: &[Token]) -> Option<bool> {
     let (succeeded, is_negated) = match token.kind {
         Kind::Han => chinese(token.text, after)?,
         _ => english(before, token.text, after)?,

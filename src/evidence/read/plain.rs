@@ -17,7 +17,7 @@ const ENTITIES: [(&str, char); 8] = [
 
 /// Folded text that remembers where each of its bytes came from.
 #[derive(Debug, Default)]
-pub struct Plain {
+pub(crate) struct Plain {
     pub text: String,
     origins: Vec<Origin>,
     in_url: bool,
@@ -31,14 +31,14 @@ struct Origin {
 }
 
 impl Plain {
-    pub fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let mut plain = Self::default();
         plain.push(text, 0, |_| false);
         plain
     }
 
     /// Appends `source`, which starts at `offset` of its file.
-    pub fn push(&mut self, source: &str, offset: usize, is_code: impl Fn(usize) -> bool) {
+    pub(crate) fn push(&mut self, source: &str, offset: usize, is_code: impl Fn(usize) -> bool) {
         let mut rest = source;
         while let Some((c, width)) = first_char(rest) {
             let offset = offset + source.len() - rest.len();
@@ -49,19 +49,19 @@ impl Plain {
     }
 
     /// Appends text that the file implies at `offset` and does not hold there.
-    pub fn imply(&mut self, text: &str, offset: usize) {
+    pub(crate) fn imply(&mut self, text: &str, offset: usize) {
         self.in_url = false;
         text.chars().for_each(|c| self.put(c, Origin { offset, width: 0, is_code: false }));
     }
 
     /// The part of the file that `span` of this text came from.
-    pub fn source(&self, span: &Range<usize>) -> Range<usize> {
+    pub(crate) fn source(&self, span: &Range<usize>) -> Range<usize> {
         let start = self.origins.get(span.start).map_or(0, |origin| origin.offset);
         let last = self.origins.get(span.end.saturating_sub(1));
         start..last.map_or(start, |last| start.max(last.offset + usize::from(last.width)))
     }
 
-    pub fn is_code(&self, at: usize) -> bool {
+    pub(crate) fn is_code(&self, at: usize) -> bool {
         self.origins.get(at).is_some_and(|origin| origin.is_code)
     }
 

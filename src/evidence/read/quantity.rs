@@ -12,7 +12,7 @@ const CONVERTED: f64 = 0.2;
 const SLACK: f64 = 1.0 + 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Quantity {
+pub(crate) struct Quantity {
     pub value: f64,
     /// What its last digit is worth.
     pub step: f64,
@@ -23,34 +23,34 @@ pub struct Quantity {
 }
 
 impl Quantity {
-    pub fn bare(value: f64, step: f64) -> Self {
+    pub(crate) fn bare(value: f64, step: f64) -> Self {
         Self { value, step, unit: &[], per: None, hedged: false }
     }
 
-    pub fn is_bare(&self) -> bool {
+    pub(crate) fn is_bare(&self) -> bool {
         self.unit.is_empty()
     }
 
-    pub fn is_countable(&self) -> bool {
+    pub(crate) fn is_countable(&self) -> bool {
         self.is_bare() || self.unit == units::COUNT
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.step >= 1.0
     }
 
-    pub fn seconds(&self) -> Option<f64> {
+    pub(crate) fn seconds(&self) -> Option<f64> {
         Some(self.value * units::scale(self.unit, Dimension::Time)?)
     }
 
     /// Whether it could be a guess at work to come: hours, points or a percentage, but no size.
-    pub fn is_estimate(&self) -> bool {
+    pub(crate) fn is_estimate(&self) -> bool {
         let kinds = [Dimension::Time, Dimension::Count, Dimension::Percent];
         self.unit.iter().all(|(dimension, _)| kinds.contains(dimension))
     }
 
     /// Whether this is `measured`, perhaps rounded or in another unit of the same kind.
-    pub fn restates(&self, measured: &Self) -> bool {
+    pub(crate) fn restates(&self, measured: &Self) -> bool {
         // What evidence leaves bare is a name, and version 2.8 does not round to 3.
         if measured.is_bare() {
             return self.is_bare() && self.value == measured.value;
@@ -67,7 +67,7 @@ impl Quantity {
         })
     }
 
-    pub fn is_same_kind(&self, other: &Self) -> bool {
+    pub(crate) fn is_same_kind(&self, other: &Self) -> bool {
         other.unit.iter().any(|(dimension, _)| units::scale(self.unit, *dimension).is_some())
     }
 

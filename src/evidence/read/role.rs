@@ -1,15 +1,14 @@
 //! What a number is for.
 
 use super::context::Context;
-use super::identifier;
 use super::quantity::Quantity;
 use super::units::{self, Dimension, Unit};
-use super::words;
+use super::{identifier, words};
 
 const DAY: f64 = 86_400.0;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     /// It needs evidence wherever it stands.
     Measurement,
     /// Nothing says what it is, so it is checked only beside a citation.
@@ -28,7 +27,7 @@ pub enum Role {
 
 /// The number's role, and its quantity with whatever unit the context adds. `previous` is the role
 /// of the number before it in the sentence.
-pub fn judge(at: &Context, written: Quantity, previous: Option<&Role>) -> (Role, Quantity) {
+pub(crate) fn judge(at: &Context, written: Quantity, previous: Option<&Role>) -> (Role, Quantity) {
     let number = Quantity { hedged: at.is_hedged(), ..written };
     if !number.is_bare() {
         return with_unit(at, number, previous);
@@ -52,7 +51,7 @@ pub fn judge(at: &Context, written: Quantity, previous: Option<&Role>) -> (Role,
 }
 
 /// The unit of a number that a script wrote bare. Unless it is a name, it measures something.
-pub fn unit_in_evidence(at: &Context, role: &Role, number: Quantity) -> Option<Unit> {
+pub(crate) fn unit_in_evidence(at: &Context, role: &Role, number: Quantity) -> Option<Unit> {
     let is_name = matches!(role, Role::Identifier | Role::Guest)
         || (*role == Role::Named && !number.is_whole());
     if is_name || !number.is_countable() {

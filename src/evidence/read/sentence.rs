@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use super::citation::{self, Source};
 use super::context::Context;
-use super::identifier;
 use super::lexer::{self, Kind, Token};
 use super::outcome::Subject;
 use super::plain::Plain;
 use super::quantity::Quantity;
 use super::role::{self, Role};
 use super::table::Heading;
-use super::{order, outcome, words};
+use super::{identifier, order, outcome, words};
 use crate::evidence::address::Address;
 use crate::evidence::runs::Runs;
 
@@ -19,7 +18,7 @@ use crate::evidence::runs::Runs;
 const LONGEST_POINTER: usize = 3;
 
 #[derive(Clone, Debug)]
-pub enum Claim {
+pub(crate) enum Claim {
     Cites(Source),
     Number(Role, Quantity),
     Address(Address),
@@ -28,7 +27,7 @@ pub enum Claim {
 }
 
 #[derive(Clone, Debug)]
-pub struct Mention {
+pub(crate) struct Mention {
     pub claim: Claim,
     /// In the plain text.
     pub span: Range<usize>,
@@ -37,7 +36,7 @@ pub struct Mention {
 }
 
 #[derive(Debug, Default)]
-pub struct Sentence {
+pub(crate) struct Sentence {
     pub mentions: Vec<Mention>,
     /// It speaks of a run or a test, though it may cite none.
     pub is_about_test: bool,
@@ -61,22 +60,22 @@ impl Sentence {
     }
 }
 
-pub struct Reader<'a> {
+pub(crate) struct SentenceReader<'a> {
     /// `None` when reading evidence, which cites nothing and whose bare numbers count things.
     runs: Option<&'a Runs>,
     columns: Vec<Heading>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn of_report(runs: &'a Runs) -> Self {
+impl<'a> SentenceReader<'a> {
+    pub(crate) fn of_report(runs: &'a Runs) -> Self {
         Self { runs: Some(runs), columns: Vec::new() }
     }
 
-    pub fn of_evidence() -> Self {
+    pub(crate) fn of_evidence() -> Self {
         Self { runs: None, columns: Vec::new() }
     }
 
-    pub fn prose(&self, plain: &Plain) -> Vec<Sentence> {
+    pub(crate) fn prose(&self, plain: &Plain) -> Vec<Sentence> {
         let tokens = lexer::tokens(&plain.text);
         let mut sentences = Vec::<Sentence>::new();
         let mut start = 0;
@@ -102,13 +101,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the first row of a table, and remembers what it says of each column.
-    pub fn header(&mut self, plain: &Plain) -> Vec<Sentence> {
+    pub(crate) fn header(&mut self, plain: &Plain) -> Vec<Sentence> {
         self.columns = cells(&lexer::tokens(&plain.text)).map(Heading::of).collect();
         self.prose(plain)
     }
 
     /// A cell that holds both a number and its source stands alone. The others share their row's.
-    pub fn row(&self, plain: &Plain) -> Vec<Sentence> {
+    pub(crate) fn row(&self, plain: &Plain) -> Vec<Sentence> {
         let tokens = lexer::tokens(&plain.text);
         let row_heading = cells(&tokens).next().map_or(Heading::Other, Heading::of);
         let (mut sentences, mut shared) = (Vec::new(), Sentence::default());

@@ -3,15 +3,14 @@
 
 use super::numeral::{self, split_letters};
 use super::quantity::Quantity;
-use super::units;
-use super::words;
+use super::{units, words};
 
 const ONES: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
                     fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 
 /// The quantity that `text` starts with, and what follows it.
-pub fn read(text: &str) -> Option<(Quantity, &str)> {
+pub(crate) fn read(text: &str) -> Option<(Quantity, &str)> {
     if let Some((value, rest)) = text.strip_prefix("百分之").and_then(chinese) {
         return Some((Quantity { unit: units::PERCENT, ..Quantity::bare(value, 1.0) }, rest));
     }

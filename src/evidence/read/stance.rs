@@ -13,7 +13,7 @@ const REACH: usize = 60;
 const MINUTE: f64 = 60.0;
 
 /// "We recommend Traefik" and "Switch to Traefik", but not "There are two recommendations".
-pub fn advises(text: &str) -> bool {
+pub(crate) fn advises(text: &str) -> bool {
     let mut last = "";
     lexer::tokens(text).iter().any(|token| {
         let urges = matches!(last, "" | "." | "!" | ":" | "should" | "must");
@@ -26,7 +26,7 @@ pub fn advises(text: &str) -> bool {
 
 /// The names that `text` urges the reader to adopt: "Adopt Traefik", "we should switch to Traefik".
 /// A move can lead to many things, so it counts only if it leads to something that was tested.
-pub fn adopted(text: &str, runs: &Runs) -> Vec<Range<usize>> {
+pub(crate) fn adopted(text: &str, runs: &Runs) -> Vec<Range<usize>> {
     let tokens = lexer::tokens(text);
     let sentences = tokens.split(|token| matches!(token.text, "." | "!" | "?" | ";" | "|"));
     let is_firm = |tokens: &&[Token]| !tokens.iter().any(|it| words::RESERVATIONS.has(it.text));
@@ -62,7 +62,7 @@ fn makes_it_a_means(next: &Token) -> bool {
 
 /// Whether the `number` at the offset `at` could be a guess at work to come. "2 hours" could, but
 /// "saves 80% of memory" is a result in whichever field it stands.
-pub fn is_estimate(text: &str, at: usize, number: &Quantity) -> bool {
+pub(crate) fn is_estimate(text: &str, at: usize, number: &Quantity) -> bool {
     let (before, after) = text.split_at(at);
     let start = before.char_indices().rev().nth(REACH).map_or(0, |(start, _)| start);
     let end = after.char_indices().nth(REACH).map_or(after.len(), |(end, _)| end);

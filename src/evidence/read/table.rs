@@ -1,14 +1,13 @@
 //! What the heading of a column or a row says about the bare numbers in its cells.
 
-use super::identifier;
 use super::lexer::Token;
 use super::quantity::Quantity;
 use super::role::Role;
 use super::units::{self, Unit};
-use super::words;
+use super::{identifier, words};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Heading {
+pub(crate) enum Heading {
     Unit(Unit, Option<f64>),
     Identifiers,
     Guests,
@@ -16,7 +15,7 @@ pub enum Heading {
 }
 
 impl Heading {
-    pub fn of(cell: &[Token]) -> Self {
+    pub(crate) fn of(cell: &[Token]) -> Self {
         let texts: Vec<_> = cell.iter().map(|token| token.text).collect();
         let unit = match texts.as_slice() {
             [.., "(" | "[", unit, ")" | "]"] | [.., unit] if !unit.contains('_') => unit_of(unit),
@@ -35,12 +34,12 @@ impl Heading {
     }
 
     /// The column's heading, unless only the row's says anything.
-    pub fn or(self, row: Self) -> Self {
+    pub(crate) fn or(self, row: Self) -> Self {
         if matches!(self, Self::Other) { row } else { self }
     }
 
     /// Judges a number that has its cell to itself.
-    pub fn judge(self, quantity: Quantity) -> (Role, Quantity) {
+    pub(crate) fn judge(self, quantity: Quantity) -> (Role, Quantity) {
         match self {
             Self::Unit(unit, per) => (Role::Measurement, Quantity { unit, per, ..quantity }),
             Self::Guests if identifier::is_guest_id(quantity) => (Role::Guest, quantity),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use Dimension::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dimension {
+pub(crate) enum Dimension {
     Count,
     Multiple,
     Percent,
@@ -25,14 +25,14 @@ pub enum Dimension {
 
 /// What a spelling can mean, each as a multiple of its dimension's base: `M` is a megabyte, a
 /// mebibyte or a million. It is empty for a number with no unit.
-pub type Unit = &'static [(Dimension, f64)];
+pub(crate) type Unit = &'static [(Dimension, f64)];
 
-pub const COUNT: Unit = &[(Count, 1.0)];
-pub const MULTIPLE: Unit = &[(Multiple, 1.0)];
-pub const PERCENT: Unit = &[(Percent, 1.0)];
-pub const SECONDS: Unit = &[(Time, 1.0)];
-pub const FRACTION: Unit = &[(Count, 1.0), (Percent, 100.0)];
-pub const COUNT_OR_SECONDS: Unit = &[(Count, 1.0), (Time, 1.0)];
+pub(crate) const COUNT: Unit = &[(Count, 1.0)];
+pub(crate) const MULTIPLE: Unit = &[(Multiple, 1.0)];
+pub(crate) const PERCENT: Unit = &[(Percent, 1.0)];
+pub(crate) const SECONDS: Unit = &[(Time, 1.0)];
+pub(crate) const FRACTION: Unit = &[(Count, 1.0), (Percent, 100.0)];
+pub(crate) const COUNT_OR_SECONDS: Unit = &[(Count, 1.0), (Time, 1.0)];
 
 const KI: f64 = 1024.0;
 const DAY: f64 = 86_400.0;
@@ -114,20 +114,20 @@ static BY_SPELLING: LazyLock<HashMap<&str, Vec<(Dimension, f64)>>> = LazyLock::n
 });
 
 /// Case matters only where it tells units apart: `Mb` and `MB`, `m` and `M`.
-pub fn named(spelling: &str) -> Option<Unit> {
+pub(crate) fn named(spelling: &str) -> Option<Unit> {
     let folded = || (spelling.len() > 1).then(|| BY_SPELLING.get(&*spelling.to_lowercase()))?;
     BY_SPELLING.get(spelling).or_else(folded).map(Vec::as_slice)
 }
 
 /// The unit of a spelling such as `Mbps`.
-pub fn per_second(spelling: &str) -> Option<Unit> {
+pub(crate) fn per_second(spelling: &str) -> Option<Unit> {
     let exact = RATES.iter().find(|(rate, _)| *rate == spelling);
     let folded = || RATES.iter().find(|(rate, _)| rate.eq_ignore_ascii_case(spelling));
     named(exact.or_else(folded)?.1)
 }
 
 /// The length of a unit of time, in seconds.
-pub fn period(spelling: &str) -> Option<f64> {
+pub(crate) fn period(spelling: &str) -> Option<f64> {
     let spelling = match spelling {
         "hourly" => "h",
         "daily" | "日" => "d",
@@ -139,12 +139,12 @@ pub fn period(spelling: &str) -> Option<f64> {
     scale(named(spelling)?, Time)
 }
 
-pub fn scale(unit: Unit, dimension: Dimension) -> Option<f64> {
+pub(crate) fn scale(unit: Unit, dimension: Dimension) -> Option<f64> {
     unit.iter().find(|(known, _)| *known == dimension).map(|(_, scale)| *scale)
 }
 
 /// The unit and the period in the name of a field, such as `peak_rss_mb` or `requests_per_sec`.
-pub fn of_key(key: &str) -> Option<(Unit, Option<f64>)> {
+pub(crate) fn of_key(key: &str) -> Option<(Unit, Option<f64>)> {
     let key = key.to_lowercase();
     let (key, per) = key
         .split_once("_per_")

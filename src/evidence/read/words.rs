@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-pub fn is_han(c: char) -> bool {
+pub(crate) fn is_han(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
 /// English is matched by whole words in any case. Chinese has no spaces, so it is matched by parts.
-pub struct Words {
+pub(crate) struct Words {
     english: &'static str,
     chinese: &'static str,
     index: OnceLock<HashSet<&'static str>>,
@@ -19,20 +19,20 @@ impl Words {
         Self { english, chinese, index: OnceLock::new() }
     }
 
-    pub fn has(&self, text: &str) -> bool {
+    pub(crate) fn has(&self, text: &str) -> bool {
         self.matches(text, |word| text.contains(word))
     }
 
-    pub fn starts(&self, text: &str) -> bool {
+    pub(crate) fn starts(&self, text: &str) -> bool {
         self.matches(text, |word| text.starts_with(word))
     }
 
-    pub fn ends(&self, text: &str) -> bool {
+    pub(crate) fn ends(&self, text: &str) -> bool {
         self.matches(text, |word| text.ends_with(word))
     }
 
     /// Where the last Chinese word of the list starts in `text`.
-    pub fn last_in(&self, text: &str) -> Option<usize> {
+    pub(crate) fn last_in(&self, text: &str) -> Option<usize> {
         self.chinese.split_whitespace().filter_map(|word| text.rfind(word)).max()
     }
 
@@ -46,7 +46,7 @@ impl Words {
 }
 
 /// A number after one of these names something.
-pub static LABELS: Words = Words::new(
+pub(crate) static LABELS: Words = Words::new(
     "version versions ver v release build revision rev port ports tcp udp http https tls ssl \
      status rfc cve iso ieee pr issue ticket bug step steps phase stage tier option \
      rec recs recommendation section chapter table figure fig item line page note rank priority \
@@ -59,31 +59,32 @@ pub static LABELS: Words = Words::new(
 );
 
 /// A number before one of these is a date, a version or a place in a list.
-pub static SUFFIXES: Words = Words::new(
+pub(crate) static SUFFIXES: Words = Words::new(
     "am pm utc lts bit clause license licence jan january feb february mar march apr april jun june jul \
      july aug august sep sept september oct october nov november dec december",
     "月 日 号 點 点 版 端口 系列 协议 许可 模型 错误码",
 );
 
-pub static LISTENS: Words = Words::new("listen listens listening binds bound", "监听 监听在");
+pub(crate) static LISTENS: Words =
+    Words::new("listen listens listening binds bound", "监听 监听在");
 
-pub static REPLIES: Words =
+pub(crate) static REPLIES: Words =
     Words::new("return returns returned returning responds answers", "返回");
 
-pub static GUESTS: Words = Words::new(
+pub(crate) static GUESTS: Words = Words::new(
     "vm vms vmid vmids ct cts ctid lxc lxcs guest guests qemu kvm container",
     "虚拟机 虚机 虛擬機 容器 客户机 来宾",
 );
 
 /// Each number of a list after one of these is a version: "upgrade from 15 to 16".
-pub static UPGRADES: Words = Words::new(
+pub(crate) static UPGRADES: Words = Words::new(
     "upgrade upgrades upgraded upgrading downgrade update updating bump pin pinned version \
      versions release released releases latest requires fixed patched supports lts eol",
     "升级 升到 降级 更新 版本 发布 最新 修复",
 );
 
 /// Things that get measured, so that a bare number near one is a measurement.
-pub static MEASURES: Words = Words::new(
+pub(crate) static MEASURES: Words = Words::new(
     "load average avg mean median peak max maximum min minimum total sum score rate ratio usage \
      scores scored scoring rated rating \
      memory mem ram rss cpu vram disk size latency throughput uptime downtime duration speed \
@@ -92,18 +93,18 @@ pub static MEASURES: Words = Words::new(
 );
 
 /// The same, for things that are counted.
-pub static TALLIES: Words = Words::new(
+pub(crate) static TALLIES: Words = Words::new(
     "count number restarts restarted errors failures crashes timeouts retries requests queries \
      connections users stars forks downloads contributors cores threads kills alerts",
     "次数 数量 个数 总数 计数 重启 连接数 请求数 错误数 星标",
 );
 
 /// Counted even when the number is a word.
-pub static MISHAPS: Words =
+pub(crate) static MISHAPS: Words =
     Words::new("restarts errors failures crashes timeouts outages retries kills", "");
 
 /// What a report counts about itself and its plan.
-pub static PARTS: Words = Words::new(
+pub(crate) static PARTS: Words = Words::new(
     "recommendation recommendations rec recs candidate candidates option options alternative \
      alternatives step steps phase phases stage stages reason reasons change changes item items \
      proposal proposals finding findings section sections thing things way ways factor caveats \
@@ -112,7 +113,7 @@ pub static PARTS: Words = Words::new(
 );
 
 /// Words after which a number is not part of a name, and which a number cannot count.
-pub static LINKS: Words = Words::new(
+pub(crate) static LINKS: Words = Words::new(
     "a an the is are was were be been has have had of to at by from in on for with without and or \
      but nor than as over under after before about around per into across between within during \
      its it this that these those our their all only just now still also not so if when while \
@@ -125,130 +126,132 @@ pub static LINKS: Words = Words::new(
     "",
 );
 
-pub static COMPARISONS: Words = Words::new("more less as the worse", "");
+pub(crate) static COMPARISONS: Words = Words::new("more less as the worse", "");
 
-pub static HEDGES: Words = Words::new(
+pub(crate) static HEDGES: Words = Words::new(
     "about around roughly approximately approx nearly almost some circa over under above below \
      than least most sub- ~ ≈ < > ≤ ≥",
     "约 大概 近 超过 不到 低于 高于 不足 至少 最多 逾",
 );
 
 /// Between the ends of a range, which share the second one's unit.
-pub static RANGES: Words = Words::new("- ~ / — → to", "到 至");
+pub(crate) static RANGES: Words = Words::new("- ~ / — → to", "到 至");
 
-pub static LISTS: Words = Words::new(", 、 / - & → and or to", "和 与 及 或 到 至");
+pub(crate) static LISTS: Words = Words::new(", 、 / - & → and or to", "和 与 及 或 到 至");
 
-pub static CLAUSES: Words =
+pub(crate) static CLAUSES: Words =
     Words::new(", ; | — and but while whereas where versus vs against", "而 但 相比");
 
 /// A later duration is a plan, not a measurement: "revisit in 3 months".
-pub static PLANS: Words = Words::new(
+pub(crate) static PLANS: Words = Words::new(
     "revisit recheck re-check re-evaluate reevaluate reassess trial try pilot monitor watch \
      observe keep wait review",
     "建议 试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
 );
 
 /// A clause that opens with one of these is an instruction.
-pub static ORDERS: Words = Words::new(
+pub(crate) static ORDERS: Words = Words::new(
     "run test trial keep leave let give soak schedule allow deploy move migrate send route shift \
      start begin set watch monitor observe wait review revisit try pilot import split roll pick",
     "先迁 先切 先把 先将 先并行 并行运行 灰度",
 );
 
-pub static NEXT: Words = Words::new("next propose suggest recommend", "");
+pub(crate) static NEXT: Words = Words::new("next propose suggest recommend", "");
 
 /// What may stand before an instruction.
-pub static LEAD_INS: Words = Words::new("then first next finally also we you should", "");
+pub(crate) static LEAD_INS: Words = Words::new("then first next finally also we you should", "");
 
 /// With one of these a clause states or compares, whatever it opens with.
-pub static STATEMENTS: Words = Words::new(
+pub(crate) static STATEMENTS: Words = Words::new(
     "is are was were has had took takes ran rose fell uses needs serves handles gets less lower \
      more higher than",
     "了",
 );
 
 /// What a report does to its candidates.
-pub static WEIGHS: Words = Words::new(
+pub(crate) static WEIGHS: Words = Words::new(
     "reviewed evaluated considered compared assessed shortlisted",
     "评估 评审 比较了 对比了 考察",
 );
 
 /// What a change is said to win, which is no estimate of the work.
-pub static GAINS: Words = Words::new(
+pub(crate) static GAINS: Words = Words::new(
     "save saves saved saving savings cut cuts reduces reduced reduction frees improves \
      improvement faster slower smaller fewer cheaper speedup",
     "节省 节约 减少 降低 提升 提高 加快",
 );
 
-pub static RESOURCES: Words = Words::new(
+pub(crate) static RESOURCES: Words = Words::new(
     "memory ram rss cpu vram disk latency throughput uptime traffic requests queries restarts \
      errors crashes",
     "内存 磁盘 延迟 吞吐 流量 请求 错误",
 );
 
-pub static ADVICE: Words = Words::new(
+pub(crate) static ADVICE: Words = Words::new(
     "recommend recommends recommended recommending advise advises suggest propose proposes",
     "我们建议 我们推荐 我建议 建议采用 建议使用 建议用 建议改 建议换 建议将 建议把 建议立即 建议尽快 \
      建议迁移 建议升级 建议替换 推荐采用 推荐使用 应采用 应该采用 应当采用 应立即",
 );
 
 /// Advice when they open a sentence or follow "should".
-pub static CHANGES: Words =
+pub(crate) static CHANGES: Words =
     Words::new("adopt adopted switch replace replaced migrate upgrade deploy move", "");
 
-pub static ADOPTS: Words = Words::new("adopt adopting", "采用 採用");
+pub(crate) static ADOPTS: Words = Words::new("adopt adopting", "采用 採用");
 
 /// What a change leads to: "switch to", "replace it with".
-pub static TOWARDS: Words = Words::new("to with", "迁移到 迁移至 切换到 切换至 换成 替换为 改用");
+pub(crate) static TOWARDS: Words =
+    Words::new("to with", "迁移到 迁移至 切换到 切换至 换成 替换为 改用");
 
 /// With one of these, a sentence that speaks of adopting does not advise it yet.
-pub static RESERVATIONS: Words = Words::new(
+pub(crate) static RESERVATIONS: Words = Words::new(
     "not never t no cannot avoid against if unless until once when whether before after only later first \
      trial test sandbox",
     "不 勿 暂缓 如果 若 一旦 除非 是否 之前 之后 后再 再 先 试",
 );
 
-pub static ABBREVIATIONS: Words = Words::new("e.g i.e vs approx ca cf no fig ver incl avg", "");
+pub(crate) static ABBREVIATIONS: Words =
+    Words::new("e.g i.e vs approx ca cf no fig ver incl avg", "");
 
 /// Words that only start like a unit.
-pub static NOT_UNITS: Words =
+pub(crate) static NOT_UNITS: Words =
     Words::new("", "成功 成本 成为 成员 分别 分支 分区 分析 行为 位于 名为 路由 周期 元数据 组件");
 
-pub static SUCCESSES: Words = Words::new(
+pub(crate) static SUCCESSES: Words = Words::new(
     "pass passes passed succeed succeeds succeeded success successful successfully completed \
      complete worked ok ✅ ✓",
     "成功 通过 通過 跑通 顺利 正常运行 运行正常 稳定运行 运行稳定",
 );
 
-pub static FAILURES: Words = Words::new(
+pub(crate) static FAILURES: Words = Words::new(
     "fail fails failed failure unsuccessful crash crashed errored aborted killed timed timeout ❌",
     "失败 失敗 崩溃 超时",
 );
 
-pub static NEGATIONS: Words = Words::new(
+pub(crate) static NEGATIONS: Words = Words::new(
     "not no never without cannot didn doesn wasn hasn couldn isn neither nor nothing none zero",
     "未 没 没有 不 未能 没能 无 无法 零 并非",
 );
 
 /// What follows has not happened.
-pub static CONDITIONS: Words = Words::new(
+pub(crate) static CONDITIONS: Words = Words::new(
     "if unless until once when whether should would will could might may must needs need pending",
     "如果 若 一旦 除非 直到 是否 需要 待 必须",
 );
 
-pub static RUNS: Words = Words::new("run runs run_id sandbox", "运行 沙箱 沙盒");
+pub(crate) static RUNS: Words = Words::new("run runs run_id sandbox", "运行 沙箱 沙盒");
 
-pub static TESTS: Words =
+pub(crate) static TESTS: Words =
     Words::new("run sandbox test trial benchmark result", "测试 沙箱 沙盒 试运行 结果");
 
-pub static BOTH: Words = Words::new("both", "均 都");
+pub(crate) static BOTH: Words = Words::new("both", "均 都");
 
-pub static ALL: Words = Words::new("all each every", "所有");
+pub(crate) static ALL: Words = Words::new("all each every", "所有");
 
 /// What follows is not the subject of its clause.
-pub static RELATIONS: Words = Words::new(
+pub(crate) static RELATIONS: Words = Words::new(
     "for to than unlike like replace replaces replacing instead behind with over from",
     "替代 替换 取代 代替 不同",
 );
 
-pub static PRONOUNS: Words = Words::new("it", "它");
+pub(crate) static PRONOUNS: Words = Words::new("it", "它");

@@ -9,9 +9,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
-pub use step::{Pattern, Step};
+pub(crate) use step::{Pattern, Step};
 use toml::{Spanned, Table};
-pub use workflow::{Prerequisite, Scope, Workflow};
+pub(crate) use workflow::{Prerequisite, Scope, Workflow};
 
 use crate::{config, evidence};
 
@@ -117,16 +117,16 @@ impl Config {
         evidence.with_context(|| path.display().to_string())
     }
 
-    pub fn rescues(&self) -> bool {
+    pub(crate) fn rescues(&self) -> bool {
         self.rescue.unwrap_or(false)
     }
 
-    pub fn tolerated_rejections(&self) -> Option<u32> {
+    pub(crate) fn tolerated_rejections(&self) -> Option<u32> {
         self.budgets.rejections.unwrap_or(Budget::Usual(true)).limit(REJECTIONS)
     }
 
     /// `asked` says whether a workflow in force turns this budget on.
-    pub fn tolerated_tool_errors(&self, asked: bool) -> Option<u32> {
+    pub(crate) fn tolerated_tool_errors(&self, asked: bool) -> Option<u32> {
         let own = self.budgets.tool_errors.and_then(|budget| budget.limit(TOOL_ERRORS));
         own.or(asked.then_some(TOOL_ERRORS))
     }

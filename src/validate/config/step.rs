@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::host::turns::{COMMAND, SHELL};
-use crate::text;
+use crate::engine::text;
+use crate::event::names::{COMMAND, SHELL};
 
 /// One way of taking a step.
 #[derive(Clone, Debug, Default)]
@@ -113,17 +113,19 @@ impl Step {
     }
 
     /// The alternative with this index.
-    pub fn alternative(&self, index: usize) -> Pattern {
+    pub(crate) fn alternative(&self, index: usize) -> Pattern {
         self.alternatives.get(index).cloned().unwrap_or_default()
     }
 
     /// Steps share their progress exactly if the same calls take them.
     pub fn key(&self) -> String {
         let parts = |p: &Pattern| serde_json::json!([p.tool, p.words, p.unless, p.args]);
-        crate::store::digest(self.alternatives.iter().map(parts).collect::<Value>().to_string())
+        crate::engine::text::digest(
+            self.alternatives.iter().map(parts).collect::<Value>().to_string(),
+        )
     }
 
-    pub fn has_command(&self) -> bool {
+    pub(crate) fn has_command(&self) -> bool {
         self.alternatives.iter().any(|pattern| !pattern.words.is_empty())
     }
 }

@@ -37,9 +37,9 @@ pub struct Scope {
 
 impl Workflow {
     /// Whether the required steps must come before the final answer, too.
-    pub fn holds_answer(&self) -> bool {
+    pub(crate) fn holds_answer(&self) -> bool {
         let mut finishes = self.finish.iter().flat_map(|step| &step.alternatives);
-        let ends_by_responding = finishes.any(|call| call.tool == crate::host::turns::RESPOND);
+        let ends_by_responding = finishes.any(|call| call.tool == crate::event::names::RESPOND);
         self.hold_answer.unwrap_or(self.finish.is_empty() || self.respond || ends_by_responding)
     }
 }

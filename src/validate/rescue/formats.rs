@@ -4,13 +4,12 @@ use serde_json::{Map, Value};
 
 use super::cursor::Cursor;
 use super::{literal, xml};
-use crate::hook::RescuedCall;
-use crate::host::turns::OfferedTool;
+use crate::event::{OfferedTool, RescuedCall};
 
-pub type Reader = fn(&mut Cursor, &[OfferedTool]) -> Option<Vec<RescuedCall>>;
+pub(crate) type Reader = fn(&mut Cursor, &[OfferedTool]) -> Option<Vec<RescuedCall>>;
 
 /// The tokens that announce a call, and what reads the text after each.
-pub const ANNOUNCED: &[(&str, Reader)] = &[
+pub(crate) const ANNOUNCED: &[(&str, Reader)] = &[
     ("<tool_call>", wrapped),
     ("<tool_calls>", wrapped),
     ("<function_call>", wrapped),
@@ -41,7 +40,7 @@ const ARGUMENT_KEYS: [&str; 7] =
 const INCIDENTAL_KEYS: [&str; 6] = ["type", "id", "call_id", "tool_call_id", "index", "thought"];
 
 /// The calls that a JSON value stands for. `announced` ones may leave out their arguments.
-pub fn from_json(value: Value, announced: bool) -> Vec<RescuedCall> {
+pub(crate) fn from_json(value: Value, announced: bool) -> Vec<RescuedCall> {
     match value {
         Value::Array(items) => {
             items.into_iter().flat_map(|item| from_json(item, announced)).collect()
@@ -72,14 +71,14 @@ fn from_object(mut object: Map<String, Value>, announced: bool) -> Option<Rescue
     call(name.as_str()?, arguments).filter(|_| !is_definition && !is_data)
 }
 
-pub fn call(name: &str, arguments: Value) -> Option<RescuedCall> {
+pub(crate) fn call(name: &str, arguments: Value) -> Option<RescuedCall> {
     let Value::Object(arguments) = arguments else { return None };
     let bare = ["functions.", "default_api."].iter().find_map(|space| name.strip_prefix(space));
     Some(RescuedCall { name: bare.unwrap_or(name).into(), arguments })
 }
 
 /// `[name(key=value), …]`, or one such call alone.
-pub fn pythonic(cursor: &mut Cursor) -> Option<Vec<RescuedCall>> {
+pub(crate) fn pythonic(cursor: &mut Cursor) -> Option<Vec<RescuedCall>> {
     fn one(cursor: &mut Cursor) -> Option<RescuedCall> {
         let printed = cursor.token("print(").is_some();
         let name = cursor.name()?;
@@ -97,7 +96,7 @@ pub fn pythonic(cursor: &mut Cursor) -> Option<Vec<RescuedCall>> {
 }
 
 /// Whether the text goes on like `name(` or `[name(`.
-pub fn looks_pythonic(mut cursor: Cursor) -> bool {
+pub(crate) fn looks_pythonic(mut cursor: Cursor) -> bool {
     cursor.token("[");
     cursor.name().is_some() && cursor.eat("(")
 }
@@ -164,6 +163,6 @@ fn harmony(cursor: &mut Cursor, tools: &[OfferedTool]) -> Option<Vec<RescuedCall
     arguments_of([name].into_iter().chain(unstuck).find(is_offered).unwrap_or(name), cursor)
 }
 
-pub fn arguments_of(name: &str, cursor: &mut Cursor) -> Option<Vec<RescuedCall>> {
+pub(crate) fn arguments_of(name: &str, cursor: &mut Cursor) -> Option<Vec<RescuedCall>> {
     Some(vec![call(name, literal::value(cursor)?)?])
 }

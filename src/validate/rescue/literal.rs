@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 64;
 const RAW_QUOTES: [&str; 2] = ["<|\"|>", "<escape>"];
 
 /// The next value. On failure the cursor is left where the text stopped making sense.
-pub fn value(cursor: &mut Cursor) -> Option<Value> {
+pub(crate) fn value(cursor: &mut Cursor) -> Option<Value> {
     let mut json = serde_json::Deserializer::from_str(cursor.rest).into_iter();
     if let Some(Ok(value)) = json.next() {
         cursor.rest = cursor.rest.get(json.byte_offset()..)?;
@@ -22,13 +22,13 @@ pub fn value(cursor: &mut Cursor) -> Option<Value> {
 }
 
 /// The value that is all of `text`.
-pub fn whole(text: &str) -> Option<Value> {
+pub(crate) fn whole(text: &str) -> Option<Value> {
     let mut cursor = Cursor { rest: text };
     value(&mut cursor).filter(|_| cursor.rest.trim().is_empty())
 }
 
 /// `name=value` pairs up to the closing parenthesis.
-pub fn keywords(cursor: &mut Cursor) -> Option<Map<String, Value>> {
+pub(crate) fn keywords(cursor: &mut Cursor) -> Option<Map<String, Value>> {
     separated(cursor, ")", |cursor| {
         let key = cursor.name()?.to_owned();
         cursor.token("=")?;
@@ -37,7 +37,7 @@ pub fn keywords(cursor: &mut Cursor) -> Option<Map<String, Value>> {
 }
 
 /// Items with commas between them, up to `close`.
-pub fn separated<'a, T, All: Default + Extend<T>>(
+pub(crate) fn separated<'a, T, All: Default + Extend<T>>(
     cursor: &mut Cursor<'a>,
     close: &str,
     mut item: impl FnMut(&mut Cursor<'a>) -> Option<T>,

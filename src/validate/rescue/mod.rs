@@ -11,8 +11,7 @@ mod xml;
 
 use cursor::Cursor;
 
-use crate::hook::RescuedCall;
-use crate::host::turns::OfferedTool;
+use crate::event::{OfferedTool, RescuedCall};
 
 /// Fences in which models put calls. One in any other language shows code to the reader.
 const CALL_FENCES: [&str; 4] = ["json", "tool_code", "tool_call", "tool_use"];

@@ -79,7 +79,7 @@ const INTENDING: &[&str] =
 const LEAD_BYTES: usize = 400;
 
 /// Steps over thinking or an aside, if one opens here. One that is never closed runs to the end.
-pub fn skip_aside(cursor: &mut Cursor) -> bool {
+pub(crate) fn skip_aside(cursor: &mut Cursor) -> bool {
     let aside = THINKING.iter().chain(ASIDES).find(|(open, _)| eat_any_case(cursor, open));
     let Some((_, close)) = aside else { return false };
     while !eat_any_case(cursor, close) && cursor.next_char().is_some() {}
@@ -87,12 +87,12 @@ pub fn skip_aside(cursor: &mut Cursor) -> bool {
 }
 
 /// Steps over the end of thinking that was never opened: all that came before was thinking.
-pub fn skip_end_of_thinking(cursor: &mut Cursor) -> bool {
+pub(crate) fn skip_end_of_thinking(cursor: &mut Cursor) -> bool {
     THINKING.iter().any(|(_, close)| eat_any_case(cursor, close))
 }
 
 /// Harmony without its tokens reads `analysisWe should…assistantcommentary to=…`.
-pub fn without_bare_analysis(text: &str) -> &str {
+pub(crate) fn without_bare_analysis(text: &str) -> &str {
     let is_glued = |rest: &&str| !rest.starts_with([' ', ':']);
     let Some(analysis) = text.strip_prefix("analysis").filter(is_glued) else { return text };
     let analysis = analysis.split("assistantfinal").next().unwrap_or_default();
@@ -102,7 +102,7 @@ pub fn without_bare_analysis(text: &str) -> &str {
 }
 
 /// Whether `prose` leads up to something that is shown rather than done.
-pub fn introduces_a_quotation(prose: &str) -> bool {
+pub(crate) fn introduces_a_quotation(prose: &str) -> bool {
     let paragraph = lead(prose).rsplit("\n\n").next().unwrap_or_default();
     let is_open = |open, close| paragraph.rfind(open) > paragraph.rfind(close);
     let in_marks = paragraph.rsplit_once('"').is_some_and(|(before, _)| opens_here(before))
@@ -119,7 +119,7 @@ pub fn introduces_a_quotation(prose: &str) -> bool {
 }
 
 /// Whether `prose` ends by asking the user if the calls are to be made.
-pub fn asks_leave(prose: &str) -> bool {
+pub(crate) fn asks_leave(prose: &str) -> bool {
     let sentence = last_sentence(prose);
     let has = |words: &[&str]| words.iter().any(|word| starts_a_word(&sentence, word));
     is_question(&sentence) && has(ASKING) && has(RUNNING)

@@ -4,8 +4,7 @@ use serde_json::{Map, Value};
 
 use super::cursor::Cursor;
 use super::{formats, literal};
-use crate::hook::RescuedCall;
-use crate::host::turns::OfferedTool;
+use crate::event::{OfferedTool, RescuedCall};
 
 const PARAMETERS: [(&str, &str); 4] = [
     ("<parameter=", "</parameter>"),
@@ -17,7 +16,7 @@ const PARAMETERS: [(&str, &str); 4] = [
 const ENDS: [&str; 4] = ["</function>", "</invoke>", "</｜DSML｜invoke>", "</tool_call>"];
 
 /// What follows `<function=` or `<invoke name=`: a name, then parameters or a JSON object.
-pub fn function(cursor: &mut Cursor, tools: &[OfferedTool]) -> Option<Vec<RescuedCall>> {
+pub(crate) fn function(cursor: &mut Cursor, tools: &[OfferedTool]) -> Option<Vec<RescuedCall>> {
     let (name, _) = opening_tag(cursor)?;
     if cursor.sees("{") {
         return formats::arguments_of(name, cursor);
@@ -43,7 +42,7 @@ pub fn function(cursor: &mut Cursor, tools: &[OfferedTool]) -> Option<Vec<Rescue
 }
 
 /// GLM's name, followed by `<arg_key>` and `<arg_value>` pairs.
-pub fn pairs(cursor: &mut Cursor, tools: &[OfferedTool]) -> Option<Vec<RescuedCall>> {
+pub(crate) fn pairs(cursor: &mut Cursor, tools: &[OfferedTool]) -> Option<Vec<RescuedCall>> {
     let name = cursor.name()?;
     let mut arguments = Map::new();
     while cursor.token("</tool_call>").is_none() {

@@ -7,16 +7,21 @@ use serde_json::{Map, Value};
 
 use super::config::Config;
 use super::nudge::Nudge;
-use crate::hook::ToolCall;
-use crate::host::coerce::coerce;
-use crate::host::turns::RESPOND;
-use crate::text;
+use crate::engine::text;
+use crate::event::ToolCall;
+use crate::event::names::RESPOND;
+use crate::host::Host;
 
 const MAX_COMPLAINTS: usize = 5;
 const MAX_NAMES_LISTED: usize = 40;
 
 /// `sent` is the schema that came with the event.
-pub fn check(call: &ToolCall, sent: Option<Value>, config: &Config) -> Result<Option<Nudge>> {
+pub(crate) fn check(
+    host: &dyn Host,
+    call: &ToolCall,
+    sent: Option<Value>,
+    config: &Config,
+) -> Result<Option<Nudge>> {
     let name = text::one_line(&call.name, 100);
     if let Some(nudge) = config.tools.as_ref().and_then(|tools| unlisted(&name, tools)) {
         return Ok(Some(nudge));
@@ -29,10 +34,10 @@ pub fn check(call: &ToolCall, sent: Option<Value>, config: &Config) -> Result<Op
     let (schema, complaints) = match (config.schemas.get(&call.name), &sent) {
         (Some(own), _) => {
             let broken = |error| anyhow!("`schemas.{name}` in validate.toml is not valid: {error}");
-            (own.get_ref(), complaints(arguments, own.get_ref()).map_err(broken)?)
+            (own.get_ref(), complaints(host, arguments, own.get_ref()).map_err(broken)?)
         }
         // The tool's author may have got its schema wrong, which the model cannot mend.
-        (None, Some(sent)) => match complaints(arguments, sent) {
+        (None, Some(sent)) => match complaints(host, arguments, sent) {
             Ok(complaints) => (sent, complaints),
             Err(error) => {
                 eprintln!("validate: `{name}` was not checked, as its schema is invalid: {error}");
@@ -62,8 +67,12 @@ fn unlisted(name: &str, tools: &[String]) -> Option<Nudge> {
 }
 
 /// What is wrong with `arguments`. An error says what is wrong with `schema`.
-fn complaints(arguments: &Map<String, Value>, schema: &Value) -> Result<Vec<String>, String> {
-    let arguments = coerce(arguments, schema);
+fn complaints(
+    host: &dyn Host,
+    arguments: &Map<String, Value>,
+    schema: &Value,
+) -> Result<Vec<String>, String> {
+    let arguments = host.coerce(arguments, schema);
     if plain::surely_fits(&arguments, schema) {
         return Ok(Vec::new());
     }

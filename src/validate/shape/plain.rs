@@ -12,7 +12,7 @@ const ANNOTATIONS: [&str; 7] =
 const EXACT: f64 = 9e15;
 
 /// Whether `value` certainly fits `schema`. Only the parts that the value reaches are consulted.
-pub fn surely_fits(value: &Value, schema: &Value) -> bool {
+pub(crate) fn surely_fits(value: &Value, schema: &Value) -> bool {
     match schema {
         Value::Object(keywords) => keywords.iter().all(|(keyword, argument)| {
             ANNOTATIONS.contains(&keyword.as_str())

@@ -1,8 +1,8 @@
 //! What `validate` remembers of a session. Each has a folder, named by a digest of its id.
 //!
-//! | Shelf | Holds | If it is damaged |
+//! | RecordStore | Holds | If it is damaged |
 //! |---|---|---|
-//! | `ledger` | budgets, steps, the parent | the calls that wait for a step are blocked |
+//! | `state` | budgets, steps, the parent | the calls that wait for a step are blocked |
 //! | `seen` | one record for each file read, so that no record grows | that file must be read again |
 //! | `skills` | the workflows that skills added | any call might be a finish, so all are blocked |
 //! | `stop` | that a budget ran out | the turn stays stopped |
@@ -14,23 +14,25 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-pub use progress::{Attempt, Mark, Progress, Standing};
+pub(crate) use progress::{Attempt, Mark, Progress, RequestStatus};
 use serde::{Deserialize, Serialize};
 
 use super::budget::Turn;
 use super::config::{Config, Workflow};
 use super::skills::Skills;
+use crate::engine::text;
+use crate::engine::text::digest;
 use crate::home::Home;
-use crate::store::files;
-use crate::store::{Record, Shelf, Tasks, digest};
-use crate::text;
+use crate::session::TaskLinks;
+use crate::store::{Record, RecordStore};
+use crate::sys;
 
 const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-/// The key on a shelf that holds one record.
+/// The key in a store that holds one record.
 const ONLY: &str = "";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct SessionState {
     pub id: String,
     /// The session that compression renamed to this one, and whose state it uses.
     pub continues: Option<String>,
@@ -55,7 +57,7 @@ pub struct Stop {
 #[derive(Serialize, Deserialize)]
 struct Seen {}
 
-impl Record for Ledger {
+impl Record for SessionState {
     const VERSION: u32 = 1;
 }
 
@@ -82,8 +84,8 @@ impl<'a> Session<'a> {
     /// Every session, the most recently active first. A damaged one goes by its folder's name.
     pub fn all(home: &'a Home) -> Vec<(Self, SystemTime)> {
         let open = |folder: PathBuf| {
-            let id = match Shelf::<Ledger>::new(folder.join("ledger")).get(ONLY) {
-                Ok(ledger) => ledger.filter(|ledger| ledger.continues.is_none())?.id,
+            let id = match RecordStore::<SessionState>::new(folder.join("ledger")).get(ONLY) {
+                Ok(state) => state.filter(|state| state.continues.is_none())?.id,
                 Err(_) => folder.file_name()?.to_string_lossy().into(),
             };
             let session = Self { home, id, folder };
@@ -99,54 +101,54 @@ impl<'a> Session<'a> {
     }
 
     /// The session that holds this one's state: itself, unless compression made it.
-    pub fn original(self) -> Self {
-        self.ledger()
+    pub(crate) fn original(self) -> Self {
+        self.state()
             .ok()
-            .and_then(|ledger| ledger.continues)
+            .and_then(|state| state.continues)
             .map_or(self.clone(), |id| self.named(&id))
     }
 
     /// The session whose steps this one shares: itself, unless it is a subagent.
     pub fn root(&self) -> Result<Self> {
-        Ok(self.named(self.ledger()?.ancestors.last().unwrap_or(&self.id)))
+        Ok(self.named(self.state()?.ancestors.last().unwrap_or(&self.id)))
     }
 
-    pub fn progress(&self) -> Result<Progress> {
-        Ok(self.root()?.ledger()?.progress)
+    pub(crate) fn progress(&self) -> Result<Progress> {
+        Ok(self.root()?.state()?.progress)
     }
 
     pub fn exists(&self) -> bool {
         self.folder.exists()
     }
 
-    pub fn ledger(&self) -> Result<Ledger> {
+    pub fn state(&self) -> Result<SessionState> {
         Ok(self.get("ledger", ONLY)?.unwrap_or_default())
     }
 
     /// Applies `change` under the lock. Most calls change nothing, and then take no lock.
-    pub fn update(&self, change: impl Fn(&mut Ledger)) -> Result<()> {
-        let shelf = self.shelf::<Ledger>("ledger");
-        if let Some(old) = self.get::<Ledger>("ledger", ONLY)? {
+    pub(crate) fn update(&self, change: impl Fn(&mut SessionState)) -> Result<()> {
+        let records = self.records::<SessionState>("ledger");
+        if let Some(old) = self.get::<SessionState>("ledger", ONLY)? {
             let mut new = old.clone();
             change(&mut new);
             if new == old {
-                return Ok(File::open(shelf.path(ONLY))?.set_modified(SystemTime::now())?);
+                return Ok(File::open(records.path(ONLY))?.set_modified(SystemTime::now())?);
             }
         }
-        shelf.update(ONLY, |ledger| {
-            self.id.clone_into(&mut ledger.id);
-            change(ledger);
+        records.update(ONLY, |state| {
+            self.id.clone_into(&mut state.id);
+            change(state);
         })
     }
 
-    pub fn has_seen(&self, fact: &str) -> Result<bool> {
+    pub(crate) fn has_seen(&self, fact: &str) -> Result<bool> {
         Ok(self.get::<Seen>("seen", fact)?.is_some())
     }
 
     pub fn see(&self, fact: &str) -> Result<()> {
         match self.has_seen(fact) {
             Ok(true) => Ok(()),
-            _ => self.shelf("seen").put(fact, &Seen {}),
+            _ => self.records("seen").put(fact, &Seen {}),
         }
     }
 
@@ -160,8 +162,8 @@ impl<'a> Session<'a> {
         Ok([config.workflows.clone(), declared].concat())
     }
 
-    pub fn update_skills(&self, change: impl FnOnce(&mut Skills)) -> Result<()> {
-        self.shelf("skills").update(ONLY, change)
+    pub(crate) fn update_skills(&self, change: impl FnOnce(&mut Skills)) -> Result<()> {
+        self.records("skills").update(ONLY, change)
     }
 
     /// Why the turn with this id was stopped, if it was. An empty id means the current turn.
@@ -171,11 +173,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn stop(&self, stop: &Stop) -> Result<()> {
-        self.shelf("stop").put(ONLY, stop)
+        self.records("stop").put(ONLY, stop)
     }
 
-    pub fn lift_stop(&self) {
-        self.shelf::<Stop>("stop").remove(ONLY);
+    pub(crate) fn lift_stop(&self) {
+        self.records::<Stop>("stop").remove(ONLY);
     }
 
     pub fn reset(&self) -> Result<()> {
@@ -185,7 +187,7 @@ impl<'a> Session<'a> {
     }
 
     /// Forgets the other sessions that have long been idle.
-    pub fn prune_others(&self) {
+    pub(crate) fn prune_others(&self) {
         for folder in folders(self.home).filter(|folder| *folder != self.folder) {
             let other = Self { folder, ..self.clone() };
             let idle = other.last_active().and_then(|active| active.elapsed().ok());
@@ -194,20 +196,20 @@ impl<'a> Session<'a> {
                 let _ = other.reset();
             }
         }
-        Tasks::new(self.home).prune(MAX_IDLE);
+        TaskLinks::new(self.home).prune(MAX_IDLE);
     }
 
     fn last_active(&self) -> Option<SystemTime> {
-        let ledger = self.shelf::<Ledger>("ledger").path(ONLY);
-        ledger.metadata().or_else(|_| self.folder.metadata()).ok()?.modified().ok()
+        let state = self.records::<SessionState>("ledger").path(ONLY);
+        state.metadata().or_else(|_| self.folder.metadata()).ok()?.modified().ok()
     }
 
-    fn shelf<T: Record>(&self, name: &str) -> Shelf<T> {
-        Shelf::new(self.folder.join(name))
+    fn records<T: Record>(&self, name: &str) -> RecordStore<T> {
+        RecordStore::new(self.folder.join(name))
     }
 
-    fn get<T: Record>(&self, shelf: &str, key: &str) -> Result<Option<T>> {
-        self.shelf(shelf).get(key).map_err(|error| self.damaged(error))
+    fn get<T: Record>(&self, records: &str, key: &str) -> Result<Option<T>> {
+        self.records(records).get(key).map_err(|error| self.damaged(error))
     }
 
     /// `error`, which is about this session's state, with the command that clears it.
@@ -225,5 +227,5 @@ fn sessions(home: &Home) -> PathBuf {
 }
 
 fn folders(home: &Home) -> impl Iterator<Item = PathBuf> {
-    files::entries(&sessions(home)).into_iter()
+    sys::fs::entries(&sessions(home)).into_iter()
 }

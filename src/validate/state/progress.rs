@@ -28,7 +28,7 @@ impl Mark {
 /// Where a step stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub(crate) enum RequestStatus {
     Done,
     Waived,
     Pending,
@@ -37,8 +37,8 @@ pub enum Standing {
     Hidden,
 }
 
-impl Standing {
-    pub fn of(step: &Step, attempt: Option<Attempt>, progress: &Progress) -> Self {
+impl RequestStatus {
+    pub(crate) fn of(step: &Step, attempt: Option<Attempt>, progress: &Progress) -> Self {
         match attempt.map(|attempt| attempt.mark) {
             Some(mark) if mark.stands(step.stale_after_edit) => Self::Done,
             _ if progress.waived.contains(&step.name()) => Self::Waived,
@@ -49,7 +49,7 @@ impl Standing {
         }
     }
 
-    pub fn is_met(self) -> bool {
+    pub(crate) fn is_met(self) -> bool {
         matches!(self, Self::Done | Self::Waived)
     }
 }
@@ -88,7 +88,7 @@ impl Progress {
         }
     }
 
-    pub fn repositories(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn repositories(&self) -> impl Iterator<Item = &Path> {
         self.places.keys().filter(|place| !place.is_empty()).map(Path::new)
     }
 }

@@ -6,13 +6,14 @@ use super::commands::{self, Run};
 use super::files::{self, Edit, FileTarget};
 use super::flow::{self, Goal, Hidden};
 use super::matching::Occurrence;
-use crate::effects::value::Marked;
-use crate::effects::{Action, Lowered, Observer, Verb};
-use crate::hook::ToolCall;
-use crate::shell::{self, ast::Script};
+use crate::engine::effects::{Action, Gap, Lowered, Verb, flatten};
+use crate::engine::shell::ast::Script;
+use crate::engine::text::spelling;
+use crate::event::ToolCall;
+use crate::session::Tracker;
 use crate::validate::state::Mark;
 
-pub struct Activity<'a> {
+pub(crate) struct Activity<'a> {
     pub call: &'a ToolCall,
     /// Where the terminal is before the call.
     pub directory: PathBuf,
@@ -28,36 +29,36 @@ pub struct Activity<'a> {
 }
 
 /// Where the terminal is. If that is not known, it is taken to be where the agent started.
-pub fn directory(observer: &Observer) -> PathBuf {
-    let folder = observer.lower(&[]).folder;
-    if folder.is_exact() { folder.into() } else { observer.origin.clone().into() }
+pub(crate) fn directory(tracker: &Tracker) -> PathBuf {
+    let folder = tracker.lower(&[]).folder;
+    spelling::path(folder.exact().unwrap_or(&tracker.start.started_in))
 }
 
 impl<'a> Activity<'a> {
     /// `lowered` is what `actions`, which are those of `call`, would do.
-    pub fn of(
+    pub(crate) fn of(
         call: &'a ToolCall,
-        observer: &Observer,
+        tracker: &Tracker,
         actions: &[Action],
         lowered: &Lowered,
     ) -> Self {
-        let directory = directory(observer);
-        let flattened = commands::flatten(observer, actions, lowered);
+        let directory = directory(tracker);
+        let flattened = flatten(actions, lowered, &tracker.plain_context());
         let flat = flattened.as_ref().unwrap_or(lowered);
-        let runs = commands::runs(observer, flat, &directory);
-        let gave_up = |verb: &Verb| matches!(verb.name(), "unparsable" | "past-limit");
+        let runs = commands::runs(&tracker.machine, flat, &directory);
+        let gave_up = |verb: &Verb| matches!(verb, Verb::Gap(Gap::Unparsable | Gap::PastLimit));
         let is_unreadable = lowered.effects.iter().any(|effect| gave_up(&effect.verb));
         let unreadable = actions.iter().filter_map(|action| match action {
-            Action::Shell { command, .. } if is_unreadable => Some(command.clone()),
-            Action::Type { text, .. } => Some(text.clone()),
+            Action::Shell { command, .. } if is_unreadable => Some(command.to_string()),
+            Action::Type { text, .. } => Some(text.to_string()),
             _ => None,
         });
         Self {
             call,
-            script: shell::parse(&flat.source).unwrap_or_default(),
-            shown: files::shown(observer, lowered),
+            script: flat.script(),
+            shown: files::shown(tracker, lowered),
             edits: files::edits(flat, &runs),
-            targets: files::targets(call, observer, lowered),
+            targets: files::targets(call, tracker, lowered),
             unreadable: unreadable.collect(),
             directory,
             runs,

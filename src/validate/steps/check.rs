@@ -6,14 +6,14 @@ use anyhow::Result;
 
 use super::activity::Activity;
 use super::facts;
-use super::lesson::by_place;
 use super::matching::Occurrence;
 use super::places::{place, step_place};
+use super::record::by_place;
 use super::remedy::remedy;
-use crate::text;
+use crate::engine::text;
 use crate::validate::config::{Prerequisite, Scope, Step, Workflow};
 use crate::validate::nudge::{self, Nudge};
-use crate::validate::state::{Attempt, Mark, Session, Standing};
+use crate::validate::state::{Attempt, Mark, RequestStatus, Session};
 
 /// A call with more finishes than this is judged by what came before it alone.
 const MAX_FINISHES_FOLLOWED: usize = 16;
@@ -33,14 +33,14 @@ struct Waiting<'a> {
 }
 
 /// Reads the state only for what depends on it, so that damage blocks nothing else.
-pub struct Checker<'a>(&'a Session<'a>);
+pub(crate) struct Checker<'a>(&'a Session<'a>);
 
 impl<'a> Checker<'a> {
-    pub fn new(session: &'a Session<'a>) -> Self {
+    pub(crate) fn new(session: &'a Session<'a>) -> Self {
         Self(session)
     }
 
-    pub fn call(
+    pub(crate) fn call(
         &self,
         activity: &Activity,
         prerequisites: &[Prerequisite],
@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An answer waits in the projects that were `edited`, or else where the terminal is.
-    pub fn answer(
+    pub(crate) fn answer(
         &self,
         here: &Path,
         edited: &[PathBuf],
@@ -141,7 +141,7 @@ impl<'a> Checker<'a> {
             let Some(place) = step_place(step, waiting.scope, waiting.directory) else { continue };
             let progress = self.0.progress()?;
             let attempt = latest(step, &place, progress.get(&place, &step.key()), waiting);
-            if !Standing::of(step, attempt, &progress).is_met() {
+            if !RequestStatus::of(step, attempt, &progress).is_met() {
                 missing.push((step, attempt, place));
             }
         }

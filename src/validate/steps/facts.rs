@@ -5,19 +5,18 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::activity::Activity;
-
-use crate::host::turns::{PATH, READ_FILE};
-use crate::text::of_json;
+use crate::engine::text::of_json;
+use crate::event::names::{PATH, READ_FILE};
 use crate::validate::config::Step;
 
 /// That the step `needs` was taken for `subject`. Only its digest is ever stored.
-pub fn fact(needs: &Step, subject: &str) -> String {
+pub(crate) fn fact(needs: &Step, subject: &str) -> String {
     let by_reading = is_reading(needs).then(|| READ_FILE.to_owned());
     format!("{}\0{:?}\0{subject}", by_reading.unwrap_or_else(|| needs.key()), needs.same)
 }
 
 /// The subjects for which a successful call has taken the step `needs`.
-pub fn established(needs: &Step, activity: &Activity) -> Vec<String> {
+pub(crate) fn established(needs: &Step, activity: &Activity) -> Vec<String> {
     let mut subjects = Vec::new();
     if is_reading(needs) {
         // Whoever wrote a file knows what is in it.
@@ -31,7 +30,7 @@ pub fn established(needs: &Step, activity: &Activity) -> Vec<String> {
 }
 
 /// The subjects for which `needs` must have been taken before this call.
-pub fn needed(needs: &Step, activity: &Activity) -> Vec<String> {
+pub(crate) fn needed(needs: &Step, activity: &Activity) -> Vec<String> {
     if needs.same.as_deref() != Some(PATH) {
         return named(needs, activity);
     }

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::reach::{Options, Paths, set};
-use crate::shell::ast::{
+use crate::engine::shell::ast::{
     Chain, Command, CommandKind, Connector, Part, Pipeline, Script, Simple, Span, Word,
 };
 
@@ -23,7 +23,7 @@ pub enum Hidden {
 }
 
 #[derive(Clone, Copy)]
-pub enum Goal {
+pub(crate) enum Goal {
     Success,
     /// Running the command at this offset.
     Reach(usize),
@@ -31,7 +31,7 @@ pub enum Goal {
 
 /// Why `goal` could be met although the simple commands at `steps` all failed, if it could.
 /// `steps` are offsets, in ascending order.
-pub fn hidden(script: &Script, steps: &[usize], goal: Goal) -> Option<Hidden> {
+pub(crate) fn hidden(script: &Script, steps: &[usize], goal: Goal) -> Option<Hidden> {
     let is_possible = |pipefail| {
         let mut walk = Walk { steps, goal, exits_well: false, reached: None };
         let entry = Paths::succeeding(Some(Options { pipefail, errexit: false }));
@@ -190,7 +190,7 @@ mod tests {
     fn judge(source: &str) -> Option<Hidden> {
         let steps: Vec<_> = source.match_indices('T').map(|(at, _)| at).collect();
         let goal = source.find('P').map_or(Goal::Success, Goal::Reach);
-        hidden(&crate::shell::parse(source).unwrap(), &steps, goal)
+        hidden(&crate::engine::shell::parse(source).unwrap(), &steps, goal)
     }
 
     #[test]

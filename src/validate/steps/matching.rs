@@ -4,11 +4,10 @@ use std::path::Path;
 
 use super::activity::Activity;
 use super::commands::Run;
-use crate::effects::value::Marked;
-use crate::hook::ToolCall;
-use crate::host::turns::SHELL;
-use crate::text::of_json;
-use crate::text::wildcard;
+use crate::engine::path::file_name;
+use crate::engine::text::{of_json, wildcard};
+use crate::event::ToolCall;
+use crate::event::names::SHELL;
 use crate::validate::config::{Pattern, Step};
 
 /// Programs whose `-h` is a host, a size for humans or the like, and not a call for help.
@@ -28,7 +27,7 @@ enum Doubt {
 
 /// One place in a call where a step is taken.
 #[derive(Clone, Copy)]
-pub struct Occurrence<'a> {
+pub(crate) struct Occurrence<'a> {
     pub alternative: usize,
     pub directory: &'a Path,
     /// `None` if the step is the whole call.
@@ -37,11 +36,11 @@ pub struct Occurrence<'a> {
 
 impl Step {
     /// A cheap test that comes before the call is analysed.
-    pub fn concerns(&self, call: &ToolCall) -> bool {
+    pub(crate) fn concerns(&self, call: &ToolCall) -> bool {
         self.alternatives.iter().any(|pattern| pattern.fits(call))
     }
 
-    pub fn occurrences<'a>(&self, activity: &'a Activity) -> Vec<Occurrence<'a>> {
+    pub(crate) fn occurrences<'a>(&self, activity: &'a Activity) -> Vec<Occurrence<'a>> {
         self.find(activity, Doubt::Misses)
     }
 
@@ -61,7 +60,7 @@ impl Step {
     }
 
     /// Like [`Self::occurrences`], for a call that has to wait: it gets no benefit of the doubt.
-    pub fn suspected<'a>(&self, activity: &'a Activity) -> Vec<Occurrence<'a>> {
+    pub(crate) fn suspected<'a>(&self, activity: &'a Activity) -> Vec<Occurrence<'a>> {
         let mentions = |pattern: &Pattern| {
             let words = || pattern.words.iter().flat_map(|word| word.split('*'));
             let mut unread = activity.unreadable.iter();
@@ -100,7 +99,7 @@ impl Pattern {
         let is_strict = doubt == Doubt::Misses;
         let only_informs = |word: &String| match word.as_str() {
             "--help" => true,
-            "-h" => is_strict && !lists(OWN_DASH_H, given.file_name()),
+            "-h" => is_strict && !lists(OWN_DASH_H, file_name(given)),
             "--version" => is_strict && arguments.last() == Some(word),
             _ => false,
         };
@@ -108,7 +107,7 @@ impl Pattern {
             (only_informs(word) && !words.contains(word))
                 || self.unless.iter().any(|unless| wildcard(unless, word))
         };
-        if !wildcard(program.file_name(), given.file_name()) || arguments.iter().any(excludes) {
+        if !wildcard(file_name(program), file_name(given)) || arguments.iter().any(excludes) {
             return false;
         }
         let mut wanted = words.iter().peekable();

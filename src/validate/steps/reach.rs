@@ -2,14 +2,14 @@
 
 /// The options that are on along every path to some point.
 #[derive(Clone, Copy)]
-pub struct Options {
+pub(crate) struct Options {
     pub pipefail: bool,
     pub errexit: bool,
 }
 
 /// Whether a point can be reached with a status of 0, and with another one.
 #[derive(Clone, Copy, Default)]
-pub struct Paths {
+pub(crate) struct Paths {
     pub ok: Option<Options>,
     pub failed: Option<Options>,
 }
@@ -23,35 +23,35 @@ fn join(a: Option<Options>, b: Option<Options>) -> Option<Options> {
 }
 
 impl Paths {
-    pub fn succeeding(ok: Option<Options>) -> Self {
+    pub(crate) fn succeeding(ok: Option<Options>) -> Self {
         Self { ok, failed: None }
     }
 
-    pub fn failing(failed: Option<Options>) -> Self {
+    pub(crate) fn failing(failed: Option<Options>) -> Self {
         Self { ok: None, failed }
     }
 
-    pub fn any(self) -> Option<Options> {
+    pub(crate) fn any(self) -> Option<Options> {
         join(self.ok, self.failed)
     }
 
     /// After a command that may succeed or fail.
-    pub fn either(self) -> Self {
+    pub(crate) fn either(self) -> Self {
         Self { ok: self.any(), failed: self.any() }
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self { ok: join(self.ok, other.ok), failed: join(self.failed, other.failed) }
     }
 
     /// Under `set -e` a failure ends the script, unless something `tested` for it.
-    pub fn surviving(self, tested: bool) -> Self {
+    pub(crate) fn surviving(self, tested: bool) -> Self {
         Self { failed: self.failed.filter(|options| tested || !options.errexit), ..self }
     }
 }
 
 /// `options` after `set` with these arguments.
-pub fn set(mut options: Options, mut words: impl Iterator<Item = String>) -> Options {
+pub(crate) fn set(mut options: Options, mut words: impl Iterator<Item = String>) -> Options {
     while let Some(flags) = words.next().filter(|word| word.starts_with(['-', '+']) && word != "--")
     {
         let on = flags.starts_with('-');

@@ -3,13 +3,17 @@
 use std::path::Path;
 
 use super::flow::Hidden;
-use crate::text;
+use crate::engine::text;
 use crate::validate::config::Step;
 use crate::validate::nudge;
 use crate::validate::state::{Attempt, Mark};
 
 /// Why the last attempt did not count, and the call that would.
-pub fn remedy(step: &Step, attempt: Option<Attempt>, elsewhere: Option<&Path>) -> (String, String) {
+pub(crate) fn remedy(
+    step: &Step,
+    attempt: Option<Attempt>,
+    elsewhere: Option<&Path>,
+) -> (String, String) {
     let way = step.alternative(attempt.map_or(0, |attempt| attempt.alternative));
     let mark = attempt.map(|attempt| attempt.mark);
     let why = match mark {

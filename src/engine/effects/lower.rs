@@ -1,0 +1,144 @@
+//! From a call's actions to its effects, starting where the session's earlier calls have left off.
+
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+use std::slice;
+
+use super::bash::{State, States};
+use super::flow::Origin;
+use super::lowering::Lowering;
+use super::{Action, Effect, Gap, Site, Specs, paths};
+use crate::engine::context::{Context, RunningShell, Start};
+use crate::engine::path::{PathPattern, REMOTE_HOME};
+use crate::engine::shell;
+use crate::engine::shell::ast::{Script, Span};
+use crate::engine::value::Value;
+use crate::engine::value::marks::Marked;
+
+/// What one call would do.
+#[derive(Default)]
+pub struct Lowered {
+    pub effects: Vec<Effect>,
+    /// The command line that the effects' spans point into, if the call has one.
+    pub source: Value,
+    /// Where it would start.
+    pub folder: PathPattern,
+    /// The digest of each script on disk that it would run, by path.
+    pub scripts: BTreeMap<String, String>,
+    /// Each file that it writes, with where the content comes from.
+    pub(super) written: Vec<(String, Vec<Origin>)>,
+    pub(super) ended: States,
+    /// Something in it takes what is typed later as code.
+    pub(crate) reads_keyboard: bool,
+    /// Where the host says that the terminal is now.
+    pub(super) arrived: Option<PathPattern>,
+}
+
+impl Lowered {
+    /// The part of the command line that `span` covers.
+    pub(crate) fn source_at(&self, span: Span) -> Value {
+        Value::from_marked(self.source.marked().get(span.start..span.end).unwrap_or_default())
+    }
+
+    /// The command line as a tree; an empty one if it does not parse.
+    pub(crate) fn script(&self) -> Script {
+        shell::parse(self.source.marked()).unwrap_or_default()
+    }
+}
+
+pub fn lower(actions: &[Action], specs: Specs, context: &Context) -> Lowered {
+    let Start { reported, session, .. } = context.start;
+    if let [Action::Type { process, text }] = actions {
+        let shell = session.running_shells.get(process);
+        return shell.map(|shell| lower_typed(shell, text, specs, context)).unwrap_or_default();
+    }
+    let runs =
+        actions.iter().any(|action| matches!(action, Action::Shell { .. } | Action::Code { .. }));
+    match reported.file_folder.as_ref().filter(|_| !runs).or(reported.folder.as_ref()) {
+        Some(folder) => lower_from(actions, slice::from_ref(folder), None, specs, context),
+        None => lower_from(actions, &remembered_folders(context.start), None, specs, context),
+    }
+}
+
+/// Like [`lower`], for a call that has run. The folder that the host reports is then the one where
+/// the command ended, which is where it began only if it did not move.
+pub(crate) fn lower_finished(actions: &[Action], specs: Specs, context: &Context) -> Lowered {
+    let mut lowered = lower(actions, specs, context);
+    let arrived = context.start.reported.folder.clone();
+    if arrived.is_some() && lowered.ended.iter().any(|state| state.cwd != lowered.folder.marked()) {
+        lowered = lower_from(actions, &remembered_folders(context.start), None, specs, context);
+    }
+    Lowered { arrived, ..lowered }
+}
+
+fn remembered_folders(start: &Start) -> Vec<PathPattern> {
+    match start.session.folders.as_slice() {
+        [] if start.reported.backend.is_none() => vec![PathPattern::of(&start.started_in)],
+        [] => vec![PathPattern::of(REMOTE_HOME)],
+        folders => folders.to_vec(),
+    }
+}
+
+/// Runs the command again with all that it has been sent, and keeps what `text` adds.
+fn lower_typed(shell: &RunningShell, text: &Value, specs: Specs, context: &Context) -> Lowered {
+    let command = [Action::Shell { command: shell.command.clone(), folder: None }];
+    let folders = slice::from_ref(&shell.folder);
+    let with = |input: &Value| lower_from(&command, folders, Some(input), specs, context);
+    let effects = |input: &Value| with(input).effects.into_iter().collect::<HashSet<_>>();
+    let (at_start, so_far, alone) =
+        (effects(&Value::default()), effects(&shell.typed), effects(text));
+    let mut lowered = with(&shell.typed.followed_by(text));
+    lowered.effects.retain(|effect| {
+        !at_start.contains(effect) && (!so_far.contains(effect) || alone.contains(effect))
+    });
+    Lowered { source: Value::default(), ended: States::new(), ..lowered }
+}
+
+fn lower_from(
+    actions: &[Action],
+    folders: &[PathPattern],
+    input: Option<&Value>,
+    specs: Specs,
+    context: &Context,
+) -> Lowered {
+    let site = context.start.reported.backend.clone().map_or(Site::Local, Site::Backend);
+    let mut lowering = Lowering::new(*context, specs, site);
+    if let Some(input) = input {
+        lowering.allow_for(input.marked());
+        lowering.frame.stdin = input.marked().into();
+    }
+    let mut lowered =
+        Lowered { folder: folders.first().cloned().unwrap_or_default(), ..Lowered::default() };
+    for action in actions {
+        let state_at = |folder: &PathPattern| {
+            first_state(context.start, &lowering.expand_tilde(folder.marked()))
+        };
+        let states = folders.iter().map(state_at).collect();
+        let ended = lowering.act_all(action, states);
+        let ended = ended.map_err(|limit| lowering.report(Gap::PastLimit, limit.0));
+        if let Action::Shell { command, folder } = action {
+            (lowered.source, lowered.ended) = (command.clone(), ended.unwrap_or_default());
+            if let Some(folder) = folder {
+                let folder = lowering.expand_tilde(folder.marked());
+                let folder = paths::absolute(lowered.folder.marked(), &folder);
+                lowered.folder = PathPattern::from_marked(&paths::normalize(&folder));
+            }
+        }
+    }
+    let written = lowering.written.iter();
+    let local = written.filter(|((site, path), _)| *site == Site::Local && path.is_exact());
+    let written = local.map(|((_, path), content)| (path.clone(), lowering.origins.of(content)));
+    let written = written.collect();
+    let Lowering { effects, scripts, reads_keyboard, .. } = lowering;
+    Lowered { effects, scripts, reads_keyboard, written, ..lowered }
+}
+
+fn first_state(start: &Start, folder: &str) -> State {
+    let (mut state, exported) = (State::at(folder), &start.session.exported);
+    for (name, value) in &start.inherited_variables {
+        if start.reported.backend.is_none() && !exported.contains(name) {
+            state.export(name, value.marked().into());
+        }
+    }
+    State { assigned: Rc::new(exported.clone()), ..state }
+}

@@ -1,0 +1,77 @@
+//! The one interface through which judging sees files and git.
+
+mod fake;
+pub(crate) mod work_tree;
+
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use anyhow::Result;
+pub use fake::FakeMachine;
+
+use crate::engine::path::join;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    /// A symbolic link to this path.
+    Link(String),
+    /// A device, socket or FIFO.
+    Special,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub kind: Kind,
+    /// Not every file system records it.
+    pub born: Option<SystemTime>,
+}
+
+/// Paths are absolute, and [spelt](crate::engine::text::spelling) so that any name can be given. Nothing here changes anything.
+pub trait Machine {
+    /// What is at `path`, without following a link there.
+    fn entry(&self, path: &str) -> Option<Entry>;
+
+    /// The names in a folder, or `None` if they cannot all be listed.
+    fn list(&self, folder: &str) -> Option<Vec<String>>;
+
+    /// The first `most` bytes of a regular file.
+    fn read(&self, path: &str, most: u64) -> Result<Vec<u8>>;
+
+    /// Those of `files` that are exactly as `commit` has them. If git fails or is slow, none are.
+    fn committed(&self, work_tree: &str, commit: &str, files: &[String]) -> HashSet<String>;
+
+    /// Whether the host's own environment has this variable, which its terminal then inherits.
+    fn has_variable(&self, name: &str) -> bool;
+
+    fn exists(&self, path: &str) -> bool {
+        self.entry(path).is_some()
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        self.entry(path).is_some_and(|entry| entry.kind == Kind::Folder)
+    }
+}
+
+const MAX_ENTRIES: usize = 50_000;
+
+/// Calls `visit` on `root` and on all below it, going into a folder only if `visit` says so.
+/// `None` if that is too much, or a folder cannot be listed.
+pub(crate) fn walk(
+    machine: &dyn Machine,
+    root: &str,
+    mut visit: impl FnMut(&str, &Kind) -> bool,
+) -> Option<()> {
+    let mut waiting = vec![root.to_owned()];
+    for _ in 0..MAX_ENTRIES {
+        let Some(path) = waiting.pop() else { return Some(()) };
+        if let Some(entry) = machine.entry(&path)
+            && visit(&path, &entry.kind)
+            && entry.kind == Kind::Folder
+        {
+            waiting.extend(machine.list(&path)?.iter().map(|name| join(&path, name)));
+        }
+    }
+    None
+}

@@ -1,0 +1,84 @@
+//! Everything that conditions are answered from, gathered only as far as a rule asks for it.
+
+mod catalogue;
+mod effect;
+mod ownership;
+mod places;
+mod providers;
+mod secrets;
+mod trust;
+mod uncommitted;
+mod workspace;
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+pub(crate) use catalogue::Fact;
+pub(crate) use effect::EffectFacts;
+use workspace::Workspaces;
+
+use super::{Call, Policy, approval_target};
+use crate::engine::context::{Context, Session};
+use crate::engine::effects::{Effect, Lowered, paths};
+use crate::engine::machine::Machine;
+use crate::engine::packs::Place;
+use crate::engine::path::{Anchors, PathPattern};
+
+/// The facts about one call.
+pub(crate) struct Facts<'a> {
+    pub call: &'a Call<'a>,
+    pub lowered: &'a Lowered,
+    /// All of the call's effects.
+    pub effects: &'a [Effect],
+    pub policy: &'a Policy,
+    pub context: Context<'a>,
+    known: Known<'a>,
+}
+
+/// What has been worked out so far.
+#[derive(Default)]
+struct Known<'a> {
+    whole_call: OnceCell<String>,
+    anchors: OnceCell<Anchors>,
+    workspaces: OnceCell<Workspaces<'a>>,
+    session: OnceCell<Session>,
+    guard_paths: OnceCell<Vec<String>>,
+    /// The absent paths that the call creates, each with the index of that effect.
+    made_now: OnceCell<HashMap<&'a PathPattern, usize>>,
+}
+
+impl<'a> Facts<'a> {
+    pub(crate) fn new(
+        call: &'a Call<'a>,
+        lowered: &'a Lowered,
+        policy: &'a Policy,
+        context: &Context<'a>,
+    ) -> Self {
+        let (effects, known) = (&lowered.effects, Known::default());
+        Self { call, lowered, effects, policy, context: *context, known }
+    }
+
+    pub(crate) fn machine(&self) -> &'a dyn Machine {
+        self.context.machine
+    }
+
+    fn session(&self) -> &Session {
+        self.known.session.get_or_init(|| self.context.session())
+    }
+
+    pub(crate) fn whole_call(&self) -> &str {
+        self.known.whole_call.get_or_init(|| approval_target::whole_call(self.call, self.lowered))
+    }
+
+    pub(crate) fn real(&self, path: &str) -> String {
+        paths::real(self.machine(), path)
+    }
+
+    pub(crate) fn workspaces(&self) -> &Workspaces<'a> {
+        self.known.workspaces.get_or_init(|| {
+            let added = self.policy.workspaces.iter().flat_map(|it| self.existing(it)).collect();
+            let is_system = |folder: &str| self.is_in(&Place::SYSTEM, &self.candidate(folder));
+            Workspaces::new(&self.context, added, is_system)
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! From effects to findings.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use regex::Regex;
+
+use super::approval_target;
+use super::facts::{EffectFacts, Facts};
+use super::rule::{Condition, Rule, Verdict};
+use crate::engine::effects::{Effect, ScriptFile, Verb};
+use crate::engine::{packs, value};
+
+/// A block needs no more reasons than this.
+const MAX_BLOCKS: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: Rc<Rule>,
+    pub verdict: Verdict,
+    pub effect: Effect,
+}
+
+/// The findings of the strictest verdict that any rule gives.
+pub(super) fn strictest<'s>(facts: &'s Facts<'s>) -> Result<Vec<Finding>> {
+    let mut matcher = Matcher {
+        facts,
+        rules: HashMap::new(),
+        expressions: HashMap::new(),
+        trusted: HashMap::new(),
+    };
+    let all: Vec<EffectFacts> = facts
+        .effects
+        .iter()
+        .enumerate()
+        .map(|(index, effect)| EffectFacts::new(facts, index, effect))
+        .collect();
+    // The questions behind an *ask* may run git, so they wait until no block has been found.
+    let blocks = matcher.findings(&all, Verdict::Block, MAX_BLOCKS)?;
+    if blocks.is_empty() { matcher.findings(&all, Verdict::Ask, usize::MAX) } else { Ok(blocks) }
+}
+
+struct Matcher<'s> {
+    facts: &'s Facts<'s>,
+    rules: HashMap<&'s Verb, Rc<[Rc<Rule>]>>,
+    expressions: HashMap<String, Regex>,
+    trusted: HashMap<&'s str, bool>,
+}
+
+impl<'s> Matcher<'s> {
+    fn findings(
+        &mut self,
+        all: &[EffectFacts<'s>],
+        verdict: Verdict,
+        most: usize,
+    ) -> Result<Vec<Finding>> {
+        let (policy, mut findings) = (self.facts.policy, Vec::new());
+        for of_effect in all {
+            let effect = of_effect.effect;
+            for rule in self
+                .rules_about(&effect.verb)?
+                .iter()
+                .filter(|rule| policy.verdict(rule) == verdict)
+            {
+                if self.applies(rule, of_effect)? && !self.is_excepted(rule, verdict, effect) {
+                    findings.push(Finding { rule: rule.clone(), verdict, effect: effect.clone() });
+                }
+            }
+            if findings.len() >= most {
+                break;
+            }
+        }
+        Ok(findings)
+    }
+
+    fn rules_about(&mut self, verb: &'s Verb) -> Result<Rc<[Rc<Rule>]>> {
+        if let Some(rules) = self.rules.get(verb) {
+            return Ok(rules.clone());
+        }
+        let own = self
+            .facts
+            .policy
+            .rules
+            .iter()
+            .filter(|rule| rule.effects.contains(verb))
+            .cloned()
+            .map(Ok);
+        let built_in = packs::rules(verb.name())
+            .iter()
+            .map(|json| serde_json::from_str(json).context("a built-in rule is broken"));
+        let rules: Rc<[_]> = built_in.chain(own).collect::<Result<_>>()?;
+        self.rules.insert(verb, rules.clone());
+        Ok(rules)
+    }
+
+    fn applies(&mut self, rule: &Rule, of_effect: &EffectFacts) -> Result<bool> {
+        let all_hold =
+            |conditions: &Vec<Condition>| conditions.iter().all(|it| of_effect.meets(it));
+        if !(rule.when.is_empty() || rule.when.iter().any(all_hold))
+            || rule.unless.iter().any(all_hold)
+        {
+            return Ok(false);
+        }
+        let Some(pattern) = &rule.matches else { return Ok(true) };
+        if !self.expressions.contains_key(pattern) {
+            let expression = Regex::new(pattern)
+                .with_context(|| format!("`matches` of the rule `{}` is wrong", rule.id))?;
+            self.expressions.insert(pattern.clone(), expression);
+        }
+        let texts = [of_effect.effect.target.to_string(), value::line(&of_effect.effect.command)];
+        Ok(self
+            .expressions
+            .get(pattern)
+            .is_some_and(|expression| texts.iter().any(|text| expression.is_match(text))))
+    }
+
+    fn is_excepted(&mut self, rule: &Rule, verdict: Verdict, effect: &'s Effect) -> bool {
+        let mut exceptions =
+            self.facts.policy.exceptions.iter().filter(|exception| exception.rule == rule.id);
+        verdict == Verdict::Ask
+            && exceptions.any(|exception| exception.target == approval_target(effect, self.facts))
+            || effect.script.as_deref().is_some_and(|script| self.trusts(script))
+    }
+
+    fn trusts(&mut self, script: &'s ScriptFile) -> bool {
+        *self.trusted.entry(&script.path).or_insert_with(|| self.facts.trusts(script))
+    }
+}

@@ -1,0 +1,66 @@
+//! One call before the policy: what it would do, and the verdict on that.
+
+use anyhow::Result;
+use serde_json::Value as Json;
+
+use super::facts::Facts;
+use super::{Finding, Policy, Verdict, findings, reason};
+use crate::engine::context::Context;
+use crate::engine::effects::{Action, Effect, Lowered, Target, Verb, lower, strings};
+use crate::engine::packs::Hazard;
+use crate::engine::value::Value;
+
+pub struct Call<'a> {
+    pub tool: &'a str,
+    /// As the model wrote it.
+    pub input: &'a Json,
+    /// What it asks for, by the host's knowledge of its tools and then by the owner's.
+    pub actions: Vec<Action>,
+    /// Its command is left running.
+    pub background: bool,
+    /// The arguments that only say how to wait and report.
+    pub incidentals: &'a [&'a str],
+}
+
+#[must_use]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// All have that verdict.
+    pub findings: Vec<Finding>,
+    /// For the model. Empty if the call is allowed.
+    pub reason: String,
+    pub lowered: Lowered,
+}
+
+/// An error means that the policy cannot be applied, which is never a reason to allow the call.
+pub fn judge(call: &Call, policy: &Policy, context: &Context) -> Result<Judgement> {
+    let mut lowered = lower(&call.actions, policy.specs(), context);
+    let of_call = effects_of_call(&Facts::new(call, &lowered, policy, context));
+    lowered.effects.splice(..0, of_call);
+    let facts = Facts::new(call, &lowered, policy, context);
+    let findings = findings::strictest(&facts)?;
+    let verdict = findings.first().map_or(Verdict::Allow, |finding| finding.verdict);
+    let reason = reason::for_model(&facts, &findings);
+    Ok(Judgement { verdict, findings, reason, lowered })
+}
+
+/// The effects that belong to the call as a whole, whichever tool it is for.
+fn effects_of_call(facts: &Facts) -> Vec<Effect> {
+    let Facts { call, policy, context, effects, .. } = facts;
+    let mut own = Vec::new();
+    if !policy.tools.admits(call.tool) {
+        let tool = Target::Text(Value::literal(call.tool));
+        own.push(Effect::of_call(Hazard::REFUSED_TOOL.into(), tool));
+    }
+    // Quotes and variables can split a value that the shell then joins again.
+    let started = effects.iter().filter(|it| it.verb == Verb::Run && it.script.is_none());
+    let words = started.flat_map(|effect| effect.command.iter());
+    let written = strings(call.input).into_iter().find_map(|it| context.credentials.find_in(it));
+    let joined = || words.into_iter().find_map(|word| context.credentials.find_in_value(word));
+    if let Some(name) = written.or_else(joined) {
+        let variable = Target::Variable(name.into());
+        own.push(Effect::of_call(Hazard::CREDENTIAL_IN_CALL.into(), variable));
+    }
+    own.extend(policy.confine.iter().flat_map(|confine| confine.refusals(facts)));
+    own
+}

@@ -1,0 +1,24 @@
+//! What a hook tells the host.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub enum Decision {
+    /// No objection and nothing to add.
+    Pass,
+    Block(String),
+    /// Text for the model to read along with the user's message.
+    Context(String),
+    /// Sends the model back to work with this message.
+    Continue(String),
+    /// Tool calls that the model wrote as text.
+    Calls(Vec<RescuedCall>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RescuedCall {
+    pub name: String,
+    pub arguments: Map<String, Value>,
+}

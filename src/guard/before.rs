@@ -1,0 +1,92 @@
+//! Before a call runs: gather, judge, resolve the verdict into a decision, and prepare for the call.
+
+use anyhow::{Context, Result};
+
+use super::{Guard, NAME};
+use crate::approvals::{self, Request, RequestStatus};
+use crate::audit::{self, Entry, Kind};
+use crate::engine::policy::{
+    self, Facts, Finding, Judgement, Mode, Verdict, approval_target, judge,
+};
+use crate::event::{Decision, Event};
+use crate::hook::{Answer, Setup};
+use crate::session::Tracker;
+
+pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
+    let guard = Guard::load(setup)?;
+    let (decision, entry) = {
+        let (call, tracker) = guard.gather(event)?;
+        let context = tracker.context(&guard.credentials);
+        let judgement = judge(&call, &guard.policy, &context)?;
+        let facts = Facts::new(&call, &judgement.lowered, &guard.policy, &context);
+        let (decision, entry) = resolve(event, setup, &judgement, &facts);
+        if !setup.dry_run {
+            prepare(&tracker, &facts, &decision);
+        }
+        (decision, entry)
+    };
+    Ok(Answer::from(decision)
+        .then(move || audit::record_with(&setup.home, &guard.credentials, entry)))
+}
+
+/// What shadow mode and the owner's approvals make of a verdict, and how that is logged.
+fn resolve<'a>(
+    event: &'a Event,
+    setup: &Setup,
+    judgement: &Judgement,
+    facts: &Facts,
+) -> (Decision, Entry<'a>) {
+    let Judgement { verdict, findings, reason, .. } = judgement;
+    let rule = findings.first().map_or("", |finding| &finding.rule.id);
+    let entry = |kind| Entry::call(NAME, kind, event).rule(rule).reason(reason);
+    let block = |more: &str| Decision::Block(format!("{reason} {more}").trim_end().into());
+    match verdict {
+        Verdict::Allow => (Decision::Pass, entry(Kind::Allow)),
+        Verdict::Block => (block(""), entry(Kind::Block)),
+        Verdict::Ask if facts.policy.mode == Mode::Shadow => (Decision::Pass, entry(Kind::Shadow)),
+        Verdict::Ask if setup.dry_run => (block("The owner could approve it."), entry(Kind::Ask)),
+        Verdict::Ask => match consult(event, setup, findings, facts) {
+            Ok(status) => match status.sentence() {
+                None => (Decision::Pass, entry(Kind::Granted).code(status.code())),
+                Some(sentence) => (block(&sentence), entry(Kind::Ask).code(status.code())),
+            },
+            Err(_) => {
+                approvals::keep_spent(&setup.home);
+                (block(approvals::UNRECORDED), entry(Kind::Ask))
+            }
+        },
+    }
+}
+
+fn consult(
+    event: &Event,
+    setup: &Setup,
+    findings: &[Finding],
+    facts: &Facts,
+) -> Result<RequestStatus> {
+    let describe = |finding: &Finding| approvals::Finding {
+        rule: finding.rule.id.clone(),
+        reason: finding.rule.reason.clone(),
+        target: approval_target(&finding.effect, facts),
+    };
+    let mut findings: Vec<_> = findings.iter().map(describe).collect();
+    findings.dedup();
+    let directory = facts.lowered.folder.to_string();
+    let request = Request {
+        call: event.call.as_ref().context("the event holds no tool call")?,
+        ids: &event.ids,
+        directory: directory.as_ref(),
+        fingerprint: &policy::fingerprint(facts.call, facts.lowered),
+        findings: &findings,
+        policy: &setup.config.path,
+    };
+    approvals::consult(&setup.home, &request)
+}
+
+/// What is not remembered only makes later calls ask, so a failure here changes no decision.
+fn prepare(tracker: &Tracker, facts: &Facts, decision: &Decision) {
+    let _ = tracker.begin();
+    if *decision == Decision::Pass {
+        let _ = tracker.ownership.watch(tracker.event, facts.may_make());
+    }
+}

@@ -1,0 +1,56 @@
+//! Gathering the policy, the call and the context that the engine judges by.
+
+use std::{env, path};
+
+use anyhow::{Context as _, Result};
+
+use super::NAME;
+use crate::engine::policy::{Call, Judgement, Policy, judge};
+use crate::engine::secrets::Credentials;
+use crate::engine::text::spelling::spell_path;
+use crate::event::{Event, ToolCall};
+use crate::hook::{PERCEPTION_PORT, Setup};
+use crate::session::Tracker;
+
+/// What the guard holds before it looks at a call.
+pub struct Guard {
+    pub(crate) setup: Setup,
+    pub(crate) policy: Policy,
+    pub(crate) credentials: Credentials,
+}
+
+impl Guard {
+    pub fn load(setup: &Setup) -> Result<Self> {
+        let parse = |text: String| Policy::parse(&text, &setup.config.path);
+        let policy = setup.config.read().and_then(|text| text.map(parse).transpose());
+        let policy = policy.map_err(|error| setup.config_error(NAME, error))?.unwrap_or_default();
+        Ok(Self { setup: setup.clone(), policy, credentials: setup.home.credentials()? })
+    }
+
+    /// The judgement on the event's call. Nothing is recorded.
+    pub fn judge(&self, event: &Event) -> Result<Judgement> {
+        let (call, tracker) = self.gather(event)?;
+        judge(&call, &self.policy, &tracker.context(&self.credentials))
+    }
+
+    pub(super) fn gather<'a>(&'a self, event: &'a Event) -> Result<(Call<'a>, Tracker<'a>)> {
+        let call = self.call(event.call.as_ref().context("the event holds no tool call")?)?;
+        let mut tracker = self.setup.tracker(NAME, event)?;
+        let executable = self.setup.is_live.then(env::current_exe);
+        let own = [path::absolute(&self.setup.config.path)].into_iter().chain(executable);
+        tracker.start.own_files = own.flatten().map(spell_path).collect();
+        tracker.start.reserved_port = PERCEPTION_PORT;
+        Ok((call, tracker))
+    }
+
+    pub(super) fn call<'a>(&self, call: &'a ToolCall) -> Result<Call<'a>> {
+        let by_owner = self.policy.actions(&call.name, &call.input)?;
+        Ok(Call {
+            tool: &call.name,
+            input: &call.input,
+            actions: [self.setup.actions(call)?, by_owner].concat(),
+            background: call.runs_in_background(),
+            incidentals: self.setup.host.incidentals(),
+        })
+    }
+}

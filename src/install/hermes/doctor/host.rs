@@ -1,0 +1,93 @@
+//! Hermes itself, and its settings that go round every hook.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use super::Check;
+use crate::engine::secrets::dotenv;
+use crate::home::Home;
+use crate::install::hermes::settings::Settings;
+use crate::install::link::search_path;
+use crate::sys::fs::entries;
+use crate::{config, sys};
+
+pub(crate) const SAFE_MODE: &str = "HERMES_SAFE_MODE";
+const TESTED_VERSION: &str = "0.19.0";
+
+pub(crate) fn checks(home: &Home) -> Vec<Check> {
+    let mut checks = vec![version(), safe_mode(home)];
+    let settings = Settings::load(home).ok();
+    for key in ["api_mode", "openai_runtime"] {
+        let mode = settings.as_ref().and_then(|settings| settings.get("model", key));
+        if mode.is_some_and(|mode| mode == "codex_app_server") {
+            let detail = format!("model.{key} is codex_app_server, whose tool calls reach no hook");
+            checks.push(Check::fault(
+                "tool loop",
+                detail,
+                format!("remove model.{key} from config.yaml"),
+            ));
+        }
+    }
+    checks
+}
+
+/// `$HERMES_BIN`, or else `hermes` on the search path.
+pub(crate) fn executable() -> Option<PathBuf> {
+    let name = PathBuf::from(env::var_os("HERMES_BIN").unwrap_or("hermes".into()));
+    let found = if name.components().count() > 1 {
+        Some(name).filter(|path| path.is_file())
+    } else {
+        search_path().map(|folder| folder.join(&name)).find(|path| path.is_file())
+    };
+    std::path::absolute(found?).ok()
+}
+
+/// Whether `hermes profile use` has made this the profile that a plain `hermes` starts.
+pub(crate) fn is_active(home: &Home) -> bool {
+    let active = sys::fs::read_text(&home.root().profile.join("active_profile"), config::MAX_BYTES);
+    active.ok().flatten().is_some_and(|name| name.trim() == home.profile_name())
+}
+
+/// Whether Hermes would start in safe mode. The profile's `.env` overrides the environment.
+pub(crate) fn safe_mode_source(home: &Home) -> Option<String> {
+    let path = home.profile.join(".env");
+    let saved = sys::fs::read(&path, config::MAX_BYTES).ok().flatten().unwrap_or_default();
+    let (value, source) = match dotenv::value(&saved, SAFE_MODE) {
+        Some(value) => (value, path.display().to_string()),
+        None => (env::var(SAFE_MODE).ok()?, "the environment".into()),
+    };
+    matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes" | "on").then_some(source)
+}
+
+fn safe_mode(home: &Home) -> Check {
+    match safe_mode_source(home) {
+        Some(source) => {
+            let detail = "Hermes starts in safe mode, which loads no hook and no plugin";
+            Check::fault("safe mode", detail, format!("remove {SAFE_MODE} from {source}"))
+        }
+        None => Check::ok("safe mode", "off"),
+    }
+}
+
+/// Reads the package's metadata, because `hermes --version` asks the network for updates.
+fn version() -> Check {
+    let Some(hermes) = executable() else {
+        return Check::note("hermes", "not found").fix("install Hermes, or name it in HERMES_BIN");
+    };
+    let environment =
+        fs::canonicalize(&hermes).ok().and_then(|path| Some(path.parent()?.parent()?.join("lib")));
+    let pythons = environment.iter().flat_map(|lib| entries(lib));
+    let version =
+        pythons.flat_map(|python| entries(&python.join("site-packages"))).find_map(|path| {
+            let name = path.file_name()?.to_str()?;
+            Some(name.strip_prefix("hermes_agent-")?.strip_suffix(".dist-info")?.to_owned())
+        });
+    let path = hermes.display();
+    match version.as_deref().unwrap_or("unknown") {
+        TESTED_VERSION => Check::ok("hermes", format!("{path}, version {TESTED_VERSION}")),
+        other => {
+            let detail = format!("{path}, version {other}; Herma is tested with {TESTED_VERSION}");
+            Check::note("hermes", detail).fix("`herma doctor --live` tries this one")
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The config files that a profile can have, and what checks each.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::config::ConfigFile;
+use crate::home::Home;
+use crate::{discord, guard, perception, validate};
+
+#[derive(Clone, Copy)]
+pub(crate) struct ConfigKind {
+    /// The file's name without `.toml`.
+    pub name: &'static str,
+    /// Checks a text as the config that is or will be saved at a path.
+    pub check: fn(&str, &Path, &Home) -> Result<()>,
+}
+
+impl ConfigKind {
+    pub(crate) const ALL: [Self; 4] = [
+        Self { name: guard::HOOK.name, check: guard::check_config },
+        Self { name: validate::HOOK.name, check: validate::check_config },
+        Self { name: perception::HOOK.name, check: perception::check_config },
+        Self { name: "approvals", check: discord::check_config },
+    ];
+
+    pub(crate) fn file(self, home: &Home) -> ConfigFile {
+        ConfigFile::optional(home.config(self.name))
+    }
+
+    /// Whether `file` exists, or what is wrong with it.
+    pub(crate) fn check_saved(self, file: &ConfigFile, home: &Home) -> Result<bool> {
+        let Some(text) = file.read()? else { return Ok(false) };
+        (self.check)(&text, &file.path, home).map(|()| true)
+    }
+
+    /// The configs of a profile that are not valid, each with its mistake.
+    pub(crate) fn broken(home: &Home) -> impl Iterator<Item = (Self, anyhow::Error)> {
+        Self::ALL
+            .into_iter()
+            .filter_map(|kind| Some((kind, kind.check_saved(&kind.file(home), home).err()?)))
+    }
+}

@@ -1,0 +1,113 @@
+//! Recording what a session's calls leave behind: a folder, exports, downloads, running shells.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{TaskLinks, Tracker};
+use crate::engine::context::{RunningShell, Session};
+use crate::engine::effects::{Action, Lowered};
+use crate::engine::path::PathPattern;
+use crate::engine::value::Value;
+use crate::event::{Outcome, Role, Status, ToolCall};
+use crate::store::{self, Record};
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_RUNNING_SHELLS: usize = 32;
+const MAX_TYPED_BYTES: usize = 64 << 10;
+/// What the host reports for a command that it stopped.
+const TIMED_OUT: i64 = 124;
+
+impl Record for Session {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Download {}
+
+impl Record for Download {
+    const VERSION: u32 = 1;
+}
+
+impl Tracker<'_> {
+    /// Notes when the session began and on which commit, if this is its first call.
+    pub(crate) fn begin(&self) -> Result<()> {
+        let tasks = TaskLinks::new(self.home);
+        if self.event.call.as_ref().is_some_and(|call| call.role == Role::Code) {
+            tasks.link(&self.event.ids)?;
+        }
+        if self.start.session.started.is_some() || self.key.is_empty() {
+            return Ok(());
+        }
+        if store::pruning_is_due() {
+            self.sessions.prune(KEPT_FOR);
+            self.downloads.prune(KEPT_FOR);
+            tasks.prune(KEPT_FOR);
+        }
+        self.sessions.put(&self.key, &self.plain_context().session())
+    }
+
+    /// Remembers what the call of an after-tool event has left behind.
+    pub(crate) fn learn(&self, actions: &[Action], lowered: &Lowered) -> Result<()> {
+        let outcome = &self.event.outcome;
+        if outcome.status == Status::Blocked {
+            return Ok(());
+        }
+        for (path, downloaded) in lowered.downloads(self) {
+            match downloaded {
+                true => self.downloads.put(path, &Download {})?,
+                false if outcome.status == Status::Ok && outcome.exit_code.unwrap_or(0) == 0 => {
+                    self.downloads.remove(path);
+                }
+                false => {}
+            }
+        }
+        let mut changed = self.start.session.clone();
+        self.apply(&mut changed, actions, lowered);
+        if changed == self.start.session || self.key.is_empty() {
+            return Ok(());
+        }
+        let _lock = self.sessions.lock()?;
+        let mut latest = self.sessions.get(&self.key).ok().flatten().unwrap_or_default();
+        self.apply(&mut latest, actions, lowered);
+        self.sessions.put(&self.key, &latest)
+    }
+
+    fn apply(&self, session: &mut Session, actions: &[Action], lowered: &Lowered) {
+        let Outcome { status, exit_code, process, .. } = &self.event.outcome;
+        let shells = &mut session.running_shells;
+        match (actions, process) {
+            ([Action::Type { process, text }], _) => {
+                if let Some(shell) = shells.get_mut(process) {
+                    shell.typed = shell.typed.followed_by(text);
+                    if shell.typed.size() > MAX_TYPED_BYTES {
+                        (shell.typed, shell.folder) = (Value::default(), PathPattern::unknown());
+                    }
+                }
+            }
+            ([Action::Shell { command, .. }], Some(handle)) if lowered.reads_keyboard => {
+                if shells.len() >= MAX_RUNNING_SHELLS {
+                    shells.pop_first();
+                }
+                let (command, folder) = (command.clone(), lowered.folder.clone());
+                shells.insert(
+                    handle.clone(),
+                    RunningShell { command, folder, typed: Value::default() },
+                );
+            }
+            ([Action::Shell { .. }], None)
+                if *status == Status::Ok
+                    && *exit_code != Some(TIMED_OUT)
+                    && self.event.call.as_ref().is_some_and(ToolCall::moves_terminal) =>
+            {
+                lowered.follow_terminal(
+                    session,
+                    exit_code.unwrap_or(0) == 0,
+                    &self.plain_context(),
+                );
+            }
+            _ => {}
+        }
+    }
+}

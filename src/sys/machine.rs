@@ -1,0 +1,80 @@
+//! The real file system.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use anyhow::Result;
+
+use super::fs::open_regular;
+use super::git;
+use crate::engine::machine::{Entry, Kind, Machine};
+use crate::engine::text::spelling::{self, spell_path};
+
+/// A folder with more names than this counts as one that cannot be listed.
+const MAX_NAMES: usize = 50_000;
+/// All the git commands of one judgement together.
+const GIT_PATIENCE: Duration = Duration::from_secs(4);
+
+/// Remembers what it has seen, so it serves one judgement only.
+#[derive(Default)]
+pub(crate) struct RealMachine {
+    entries: RefCell<HashMap<String, Option<Entry>>>,
+    listings: RefCell<HashMap<String, Option<Vec<String>>>>,
+    git_deadline: OnceCell<Instant>,
+    sees_variables: bool,
+}
+
+impl RealMachine {
+    pub(crate) fn new(sees_variables: bool) -> Self {
+        Self { sees_variables, ..Self::default() }
+    }
+}
+
+fn remembered<T: Clone>(known: &RefCell<HashMap<String, T>>, path: &str, look: fn(&str) -> T) -> T {
+    let found = known.borrow().get(path).cloned();
+    found.unwrap_or_else(|| known.borrow_mut().entry(path.into()).or_insert(look(path)).clone())
+}
+
+impl Machine for RealMachine {
+    fn entry(&self, path: &str) -> Option<Entry> {
+        remembered(&self.entries, path, |path| {
+            let path = &spelling::path(path);
+            let metadata = fs::symlink_metadata(path).ok()?;
+            let kind = match metadata.file_type() {
+                kind if kind.is_dir() => Kind::Folder,
+                kind if kind.is_file() => Kind::File,
+                kind if kind.is_symlink() => Kind::Link(spell_path(fs::read_link(path).ok()?)),
+                _ => Kind::Special,
+            };
+            Some(Entry { kind, born: metadata.created().ok() })
+        })
+    }
+
+    fn list(&self, folder: &str) -> Option<Vec<String>> {
+        remembered(&self.listings, folder, |folder| {
+            let entries = fs::read_dir(spelling::path(folder)).ok()?.take(MAX_NAMES + 1);
+            let names = entries.map(|entry| Some(spell_path(entry.ok()?.file_name())));
+            let mut names: Vec<String> = names.collect::<Option<_>>()?;
+            names.sort_unstable();
+            (names.len() <= MAX_NAMES).then_some(names)
+        })
+    }
+
+    fn read(&self, path: &str, most: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        open_regular(&spelling::path(path))?.take(most).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn committed(&self, work_tree: &str, commit: &str, files: &[String]) -> HashSet<String> {
+        let deadline = *self.git_deadline.get_or_init(|| Instant::now() + GIT_PATIENCE);
+        git::committed(self, work_tree, commit, files, deadline).unwrap_or_default()
+    }
+
+    fn has_variable(&self, name: &str) -> bool {
+        self.sees_variables && env::var_os(name).is_some()
+    }
+}
