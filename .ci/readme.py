@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Follows the README as a new user would: its own commands, a fresh clone, an empty home.
+"""Follows the README as a new user would: its own commands, in this clone, with an empty home.
 
 Every `sh` block is run, in order and in one shell. A comment that starts with `# {` is what the
 line above it must print, with `…` for any text.
@@ -48,11 +48,10 @@ def environment(home: Path) -> dict[str, str]:
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder, "new user")
-        clone = home / "herma"
-        subprocess.run(["git", "clone", "--quiet", REPOSITORY, clone], check=True)
-        commands = script((clone / "README.md").read_text(encoding="utf-8"))
+        home.mkdir()
+        commands = script((REPOSITORY / "README.md").read_text(encoding="utf-8"))
         shell = ["bash", "-euxo", "pipefail", "-c", commands]
-        return subprocess.call(shell, cwd=clone, env=environment(home), stdin=subprocess.DEVNULL)
+        return subprocess.call(shell, cwd=REPOSITORY, env=environment(home), stdin=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":

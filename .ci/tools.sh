@@ -1,21 +1,23 @@
 # shellcheck shell=sh
-# Sourced by the checks. Installs the tools they need below the build folder.
+# Sourced by the checks. Installs the tools they need in $HERMA_TOOLS, or below the build folder.
 
 cd "$(dirname "$0")/.." || exit
 target=${CARGO_TARGET_DIR:-$PWD/target}
-tools=$target/tools
+tools=${HERMA_TOOLS:-$target/tools}
 PATH=$tools/python/bin:$PATH:$tools/conda/bin
 
 # Installs Python packages in the virtual environment $tools/$1.
 install_python() {
     environment=$tools/$1
     shift
+    [ "$(cat "$environment/installed" 2>/dev/null)" != "$*" ] || return 0
     [ -x "$environment/bin/pip" ] || python3 -m venv "$environment"
     "$environment/bin/pip" install --quiet "$@"
+    echo "$*" >"$environment/installed"
 }
 
 need_python_tools() {
-    install_python python mypy==2.5.0 pytest==9.2.0 ruff==0.17.8
+    install_python python mypy==2.5.0 pytest==9.2.0 pytest-xdist==3.8.0 ruff==0.17.8
 }
 
 need_shell_linters() {

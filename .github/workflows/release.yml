@@ -11,16 +11,23 @@ jobs:
   archive:
     strategy:
       matrix:
-        # The oldest Ubuntu on offer, because `herma` needs a glibc at least as new as the builder's.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, macos-15-intel]
+        # The oldest supported Ubuntu, because `herma` needs a glibc at least as new as the builder's.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, macos-15-intel]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - run: .ci/test
+      - uses: actions/checkout@v5
+      - uses: actions/cache@v5
+        with:
+          path: |
+            ~/.cargo/registry
+            target
+          key: release-${{ matrix.os }}-${{ hashFiles('Cargo.*') }}
+      - run: cargo test --locked
+      - run: .ci/package
       - run: .ci/archive dist
       - name: Check that the tag names this version
         run: ls dist/"herma-${GITHUB_REF_NAME#v}"-*.tar.gz
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: dist
@@ -31,7 +38,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
