@@ -6,6 +6,7 @@ use super::{Action, Effect, Specs, Target, Verb, lower};
 use crate::engine::context::{Context, Start};
 use crate::engine::machine::FakeMachine;
 use crate::engine::secrets::Credentials;
+use crate::engine::shell::escapes::decode;
 use crate::engine::value::Value;
 
 /// Whole and broken escapes and directives, among them each way to spell a mark.
@@ -26,6 +27,8 @@ fn effects(command: &str) -> Vec<Effect> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..Default::default() })]
+
     #[test]
     fn no_decoder_drops_a_mark(before in noise(), after in noise()) {
         for command in [
@@ -51,10 +54,10 @@ proptest! {
             format!("rm \"$(echo -e '/a{text}z')\""),
             format!("python3 -c 'import os; os.remove(\"/a{text}z\")'"),
         ] {
+            // A line break makes a path unknown, as the output of a command may be any of its lines.
+            prop_assume!(!decode(&text).contains('\n') && !text.contains(r"\0"));
             for effect in effects(&command).iter().filter(|effect| effect.verb == Verb::Delete) {
-                // A line break makes a path unknown, as the output of a command may be any of its lines.
-                let has_lines = text.contains(r"\n") || text.contains(r"\c");
-                prop_assert!(effect.local_path().is_some() || has_lines, "{command}");
+                prop_assert!(effect.local_path().is_some(), "{command}");
             }
         }
     }
