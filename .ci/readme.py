@@ -51,7 +51,9 @@ def main() -> int:
         home.mkdir()
         commands = script((REPOSITORY / "README.md").read_text(encoding="utf-8"))
         shell = ["bash", "-euxo", "pipefail", "-c", commands]
-        return subprocess.call(shell, cwd=REPOSITORY, env=environment(home), stdin=subprocess.DEVNULL)
+        return subprocess.call(
+            shell, cwd=REPOSITORY, env=environment(home), stdin=subprocess.DEVNULL
+        )
 
 
 if __name__ == "__main__":
