@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 
 from discord_server import OWNER, STRANGER, YES, Discord
 from harness import BIN_DIR
@@ -78,7 +79,7 @@ def test_with_a_typo_in_the_policy_the_reason_is_enough_to_get_going(agent, wiri
 
 
 def test_herma_knows_hermess_children_even_with_no_guard(agent):
-    pause = f"{BIN_DIR / 'herma'} pause 1m"
+    pause = shlex.join([str(BIN_DIR / "herma"), "pause", "1m"])
     code = f"import subprocess; print(subprocess.getoutput({pause!r}))"
 
     turn = agent.turn(
