@@ -41,8 +41,8 @@ build() {
     printf '%s\n' "$messages" | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
-# A hook starts before every tool call, and starts fastest when it is static and not relocatable.
-# `herma` resolves host names, which a static glibc cannot do.
+# A hook starts fastest when it is static and not relocatable. `herma` and `recall` resolve host
+# names, which a static glibc cannot do.
 build_hook() {
     if [ "$(uname -s)" = Linux ]; then
         hook=$(build "$1" -C target-feature=+crt-static -C relocation-model=static) &&
@@ -85,6 +85,7 @@ if [ "$action" != uninstall ]; then
     for name in guard validate perception-context; do
         build_hook "$name"
     done
+    build recall >/dev/null
 fi
 
 if [ "$action" = build-only ]; then

@@ -15,6 +15,7 @@ pub mod hook;
 pub mod host;
 mod install;
 pub mod perception;
+pub mod recall;
 mod registry;
 mod session;
 mod store;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::config::ConfigFile;
 use crate::home::Home;
-use crate::{discord, guard, perception, validate};
+use crate::{discord, guard, perception, recall, validate};
 
 #[derive(Clone, Copy)]
 pub(crate) struct ConfigKind {
@@ -17,11 +17,12 @@ pub(crate) struct ConfigKind {
 }
 
 impl ConfigKind {
-    pub(crate) const ALL: [Self; 4] = [
+    pub(crate) const ALL: [Self; 5] = [
         Self { name: guard::HOOK.name, check: guard::check_config },
         Self { name: validate::HOOK.name, check: validate::check_config },
         Self { name: perception::HOOK.name, check: perception::check_config },
         Self { name: "approvals", check: discord::check_config },
+        Self { name: recall::HOOK.name, check: recall::check_config },
     ];
 
     pub(crate) fn file(self, home: &Home) -> ConfigFile {

@@ -14,7 +14,7 @@ const ABOVE_THE_ENGINE: [&str; 9] = [
     "store audit",
     "host session config",
     "hook approvals evidence",
-    "guard validate perception discord",
+    "guard validate perception recall discord",
     "registry",
     "install",
     "cli",

@@ -8,6 +8,7 @@ mod install;
 mod layers;
 mod owner;
 mod perception;
+mod recall;
 mod released;
 mod research;
 mod support;

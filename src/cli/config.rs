@@ -36,14 +36,14 @@ enum Action {
     /// Open a copy in $VISUAL or $EDITOR, and save it only if it is valid
     #[command(after_help = "Example:\n  EDITOR=nano herma config edit guard")]
     Edit {
-        /// guard, validate, perception-context, approvals, or a file
+        /// guard, validate, perception-context, recall, approvals, or a file
         #[arg(value_name = "NAME|FILE", default_value = "guard")]
         target: String,
     },
     /// Say whether config files are valid; exit 1 if one is not
     #[command(after_help = "Example:\n  herma config check guard")]
     Check {
-        /// guard, validate, perception-context, approvals, or a file [default: all four]
+        /// guard, validate, perception-context, recall, approvals, or a file [default: all]
         #[arg(value_name = "NAME|FILE")]
         targets: Vec<String>,
         /// Print JSON

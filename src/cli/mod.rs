@@ -13,6 +13,7 @@ mod log;
 mod output;
 mod pause;
 mod perception;
+mod recall;
 mod resume;
 mod rules;
 mod session;
@@ -67,6 +68,7 @@ enum Command {
     Session(session::Args),
     Evidence(evidence::Args),
     Perception(perception::Args),
+    Recall(recall::Args),
     Wrap(wrap::Wrap),
     /// Print a completion script for your shell
     #[command(after_help = "Example:\n  herma completions zsh > ~/.zfunc/_herma")]
@@ -131,6 +133,7 @@ fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
         Command::Session(args) => session::run(args, home),
         Command::Evidence(args) => evidence::run(args, home),
         Command::Perception(args) => perception::run(args, home),
+        Command::Recall(args) => recall::run(args, home),
         Command::Wrap(_) => Ok(wrap::main(env::args_os().skip_while(|word| word != "wrap"))),
         Command::Completions { shell } => {
             let mut script = Vec::new();

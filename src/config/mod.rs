@@ -1,5 +1,6 @@
 //! Reading and saving the owner's config files.
 
+pub(crate) mod consent;
 pub(crate) mod draft;
 
 use std::path::PathBuf;

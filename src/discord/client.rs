@@ -1,7 +1,6 @@
 //! The four calls of Discord's HTTP API that approvals need.
 
 use std::cell::Cell;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
@@ -10,10 +9,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use ureq::http::{Method, Request};
-use ureq::tls::TlsConfig;
 
 use super::settings::{Id, Settings};
 use crate::engine::text;
+use crate::sys;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_ATTEMPTS: u32 = 6;
@@ -86,13 +85,7 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
-        #[expect(deprecated, reason = "the other provider takes minutes to build, for four calls")]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-            .timeout_global(Some(TIMEOUT))
-            .http_status_as_error(false)
-            .max_redirects(0)
+        let config = sys::http::client(TIMEOUT)
             .proxy(ureq::Proxy::try_from_env().filter(|_| settings.local_api.is_none()))
             .user_agent(concat!("DiscordBot (herma, ", env!("CARGO_PKG_VERSION"), ")"));
         Ok(Self {

@@ -1,4 +1,4 @@
-//! Herma's four executables: finding them, and trying the installed ones.
+//! Herma's executables: finding them, and trying the installed ones.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -11,7 +11,7 @@ use crate::engine::text;
 use crate::home::{Home, PROFILE_VARIABLE};
 use crate::sys::child::{self, Limits};
 
-pub(crate) const NAMES: [&str; 4] = ["guard", "validate", "perception-context", "herma"];
+pub(crate) const NAMES: [&str; 5] = ["guard", "validate", "perception-context", "recall", "herma"];
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// An event that every policy blocks, and one that the standard policy allows.

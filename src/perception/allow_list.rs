@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, value};
 
-use super::settings::Exposure;
 use super::{Person, Settings, Source, config_file};
+use crate::config::consent::Exposure;
 use crate::config::draft;
 use crate::home::Home;
 use crate::sys;

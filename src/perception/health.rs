@@ -4,9 +4,9 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 
-use super::settings::Exposure;
 use super::source::Sample;
 use super::{Settings, Source, config_file, self_report, source};
+use crate::config::consent::Exposure;
 use crate::home::Home;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

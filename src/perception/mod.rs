@@ -20,7 +20,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-pub use consent::Person;
 pub use health::{Health, health};
 use jiff::Timestamp;
 pub use settings::Settings;
@@ -28,6 +27,7 @@ pub use source::Source;
 
 use crate::approvals;
 use crate::config::ConfigFile;
+pub use crate::config::consent::Person;
 use crate::event::{Decision, Event, EventKind};
 use crate::home::Home;
 use crate::hook::{Answer, Hook, OnFault, Setup};
@@ -53,7 +53,7 @@ fn context(event: &Event, setup: &Setup) -> Result<Option<String>> {
         return Ok(None);
     }
     let Some(settings) = Settings::load(&setup.config)? else { return Ok(None) };
-    let author = Person::new(&event.author.platform, &event.author.sender);
+    let author = Person::from(&event.author);
     let Ok(consent) = settings.consent(Some(&author)) else { return Ok(None) };
     let sample = source::ask(&consent, &setup.home);
     Ok(sample.and_then(|sample| sample.read(&settings, Timestamp::now()).block()).ok())

@@ -1,21 +1,17 @@
 //! `perception-context.toml`.
 
-use std::fs::Metadata;
 use std::num::NonZeroU64;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Deserialize;
 
 use super::humon::{Endpoint, MAX_TIMEOUT};
 use super::mapping::{Assumed, Fields, Mapping, Values};
 use super::{Person, Source};
 use crate::config;
-use crate::config::ConfigFile;
-use crate::engine::text;
-use crate::sys::fs::PRIVATE;
+use crate::config::{ConfigFile, consent};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_millis(350);
 const DEFAULT_MAX_AGE: Duration = Duration::from_secs(5 * 60);
@@ -37,10 +33,7 @@ pub struct Settings {
 impl Settings {
     /// `None` if there is no config. One that is not private is an error.
     pub fn load(file: &ConfigFile) -> Result<Option<Self>> {
-        if let Some(exposure) = Exposure::of(&file.path) {
-            bail!("{}; {}", exposure.problem, exposure.fix);
-        }
-        file.load()
+        consent::load(file)
     }
 
     pub(super) fn parse(text: &str, path: &Path) -> Result<Self> {
@@ -78,52 +71,12 @@ impl Settings {
     }
 }
 
-/// Why a config does not prove its owner's consent.
-pub(super) struct Exposure {
-    pub problem: String,
-    pub fix: String,
-    /// It belongs to another user.
-    pub foreign: bool,
-}
-
-impl Exposure {
-    /// `None` for a private file. Whatever is not a file is left for the reader to complain of.
-    pub(crate) fn of(path: &Path) -> Option<Self> {
-        let file = path.metadata().ok().filter(Metadata::is_file)?;
-        Self::judge(path, file.uid(), file.mode(), rustix::process::geteuid().as_raw())
-    }
-
-    fn judge(path: &Path, owner: u32, mode: u32, user: u32) -> Option<Self> {
-        let foreign = owner != user;
-        let (problem, command) = match mode & 0o777 {
-            _ if foreign => ("belongs to another user".into(), format!("sudo chown {user}")),
-            PRIVATE => return None,
-            mode => (format!("has mode {mode:03o}, not 600"), "chmod 600".into()),
-        };
-        let path = path.to_string_lossy();
-        let quoted = text::quoted(&path);
-        Some(Self {
-            problem: format!("{path} {problem}"),
-            fix: format!("check what it allows, then run `{command} {quoted}`"),
-            foreign,
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn parse(text: &str) -> Settings {
         Settings::parse(text, Path::new("p.toml")).unwrap()
-    }
-
-    #[test]
-    fn only_the_users_own_file_with_mode_600_counts() {
-        let problem = |owner, mode| Some(Exposure::judge(Path::new("p"), owner, mode, 7)?.problem);
-        assert_eq!(problem(7, 0o100_600), None);
-        assert_eq!(problem(7, 0o100_640).unwrap(), "p has mode 640, not 600");
-        assert_eq!(problem(0, 0o100_600).unwrap(), "p belongs to another user");
     }
 
     #[test]

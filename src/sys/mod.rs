@@ -1,8 +1,9 @@
-//! The operating system: files, child processes and git, each within bounds.
+//! The operating system: files, child processes, git and HTTP, each within bounds.
 
 pub(crate) mod child;
 pub(crate) mod fs;
 mod git;
+pub(crate) mod http;
 mod machine;
 
 pub(crate) use machine::RealMachine;

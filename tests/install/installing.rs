@@ -194,7 +194,7 @@ fn a_failing_step_leaves_everything_as_it_was() {
 
     let incomplete = release(&sandbox, &["guard"], "").arg("install").assert();
     incomplete.code(2).stderr(contains("validate is missing"));
-    let hooks = ["guard", "validate", "perception-context"];
+    let hooks = ["guard", "validate", "perception-context", "recall"];
     let broken = release(&sandbox, &hooks, "#!/bin/sh\necho oops\n").args(SHELL_HOOKS).assert();
     broken.code(2).stderr(contains("nothing was changed")).stderr(contains("oops"));
     assert!(tree(&sandbox.hermes) == before);

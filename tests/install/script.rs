@@ -32,12 +32,12 @@ fn with_cargo() -> Sandbox {
 }
 
 #[test]
-fn it_builds_all_four_and_passes_its_options_on() {
+fn it_builds_all_five_and_passes_its_options_on() {
     let sandbox = with_cargo();
     let install = script(&sandbox).args(["--shell-hooks", "--profile", "work"]).assert();
     install.success().stdout(contains("work is guarded through shell hooks"));
     let builds = sandbox.read("builds");
-    assert_eq!(builds.matches("--locked --profile release").count(), 4);
+    assert_eq!(builds.matches("--locked --profile release").count(), 5);
     assert_eq!(
         builds.matches("+crt-static").count(),
         if cfg!(target_os = "linux") { 3 } else { 0 }

@@ -22,7 +22,7 @@ fn check_reports_on_every_file() {
     sandbox.configure("approvals", &format!("\u{feff}{}", GOOD.replace('\n', "\r\n")));
     let reports = sandbox.json(&["config", "check"]);
     let statuses: Vec<_> = reports.as_array().unwrap().iter().map(|it| &it["status"]).collect();
-    assert_eq!(statuses, ["absent", "absent", "absent", "ok"]);
+    assert_eq!(statuses, ["absent", "absent", "absent", "ok", "absent"]);
 
     sandbox.configure("approvals", TYPO);
     let complaint = "line 3: unknown field `onwer`; did you mean `owner`?";

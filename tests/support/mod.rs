@@ -45,7 +45,7 @@ impl Sandbox {
         command
     }
 
-    /// One of Herma's four executables.
+    /// One of Herma's executables.
     pub(crate) fn command(&self, name: &str) -> Command {
         Command::from_std(self.program(executable(name)))
     }

@@ -15,13 +15,14 @@ use crate::event::EventKind;
 use crate::home::Home;
 use crate::hook::Hook;
 use crate::host::hermes::event_name;
-use crate::{guard, perception, validate};
+use crate::{guard, perception, recall, validate};
 
 /// Each hook with the events it needs. `validate` goes first, so that its nudge is the one shown.
-pub(crate) const HOOKS: [(&Hook, &[EventKind]); 3] = [
+pub(crate) const HOOKS: [(&Hook, &[EventKind]); 4] = [
     (&validate::HOOK, validate::EVENTS),
     (&guard::HOOK, &[EventKind::BeforeTool, EventKind::AfterTool]),
     (&perception::HOOK, &[EventKind::TurnStart]),
+    (&recall::HOOK, &[EventKind::TurnStart]),
 ];
 
 /// Hermes runs the tool when a hook times out, so this must outlast the hooks' own deadline.

@@ -25,7 +25,7 @@ pub(crate) fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
     if !faults.is_empty() {
         return faults;
     }
-    let mut checks = vec![Check::ok("executables", format!("all four run, version {VERSION}"))];
+    let mut checks = vec![Check::ok("executables", format!("all five run, version {VERSION}"))];
     if let Some(end) = approvals::paused_until(home) {
         let detail = format!("the hooks are paused until {end:.0}, and stop nothing");
         checks.push(Check::fault("pause", detail, home.command("resume")));
