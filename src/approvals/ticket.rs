@@ -1,7 +1,6 @@
 //! A stored request: what the owner is asked, and where it stands.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
@@ -9,11 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Finding;
-use crate::store::Record;
-
-/// No `0` or `o`, no `1`, `i` or `l`: a code is often typed from another screen.
-const CODE_ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
-const CODE_LENGTH: usize = 8;
+use crate::store::{Record, new_code};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ticket {
@@ -88,15 +83,4 @@ impl Ticket {
     pub(super) fn enter(&mut self, state: State, until: Option<Timestamp>) {
         (self.state, self.until) = (state, until);
     }
-}
-
-/// A code only names a request. It is no secret, and knowing it grants nothing.
-fn new_code() -> String {
-    let random = RandomState::new();
-    (0..CODE_LENGTH)
-        .filter_map(|place| {
-            CODE_ALPHABET.get(random.hash_one(place) as usize % CODE_ALPHABET.len())
-        })
-        .map(|&byte| char::from(byte))
-        .collect()
 }

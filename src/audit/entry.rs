@@ -47,9 +47,18 @@ pub enum Kind {
     Resume,
     /// The owner saved a config file
     Config,
+    /// The owner brought files back
+    Undo,
 }
 
 impl Kind {
+    pub(crate) fn is_owners_act(self) -> bool {
+        matches!(
+            self,
+            Self::Approve | Self::Deny | Self::Pause | Self::Resume | Self::Config | Self::Undo
+        )
+    }
+
     pub(crate) fn stopped_a_call(self) -> bool {
         matches!(self, Self::Ask | Self::Block | Self::Fault)
     }
@@ -70,13 +79,14 @@ pub struct Entry<'a> {
     rule: String,
     reason: String,
     code: String,
+    unsaved: String,
 }
 
 impl<'a> Entry<'a> {
     /// An entry about no call in particular.
     pub fn new(hook: &'a str, verdict: Kind) -> Self {
-        let (rule, reason, code) = Default::default();
-        Self { hook, verdict, event: None, rule, reason, code }
+        let (rule, reason, code, unsaved) = Default::default();
+        Self { hook, verdict, event: None, rule, reason, code, unsaved }
     }
 
     /// An entry with the session, directory, tool and input of `event`.
@@ -98,6 +108,11 @@ impl<'a> Entry<'a> {
         Self { code: code.into(), ..self }
     }
 
+    /// Why undo could not save before a call that ran all the same.
+    pub(crate) fn unsaved(self, cause: String) -> Self {
+        Self { unsaved: cause, ..self }
+    }
+
     pub(super) fn line(self, credentials: &Credentials) -> Line {
         let name = |name: &str| text::shorten(name, MAX_NAME_BYTES).into_owned();
         let call = self.event.and_then(|event| event.call.as_ref());
@@ -110,6 +125,7 @@ impl<'a> Entry<'a> {
             verdict: self.verdict,
             rule: name(&self.rule),
             code: self.code,
+            unsaved: name(&self.unsaved),
             session: self.event.map(|event| name(&event.ids.session)).unwrap_or_default(),
             call: self.event.map(|event| name(&event.ids.call)).unwrap_or_default(),
             directory: directory.map(|path| name(&path.to_string_lossy())).unwrap_or_default(),
@@ -143,6 +159,8 @@ pub struct Line {
     pub input: Value,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reason: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub unsaved: String,
 }
 
 /// A call's input in brief, for a list: its only text as it is, and anything more as JSON.

@@ -8,12 +8,15 @@
 //! ```
 
 mod entry;
+mod merge;
 mod reader;
 mod summary;
 mod writer;
 
 pub(crate) use entry::gist;
 pub use entry::{Entry, Kind, Line};
+pub(crate) use merge::Merger;
+pub(crate) use reader::begins_after;
 pub use reader::{LogReader, last_time};
 pub use summary::{RuleCount, Summary};
 pub use writer::{fault, path, record, record_with};

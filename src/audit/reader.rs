@@ -11,14 +11,14 @@ use jiff::Timestamp;
 
 use super::Line;
 use super::entry::VERSION;
-use super::writer::{GENERATIONS, generation, path};
+use super::writer::{GENERATIONS, acts, generation, path};
 use crate::home::Home;
 use crate::sys;
 
 /// Far above any line that Herma writes.
 const MAX_LINE_BYTES: u64 = 1 << 20;
 /// Far above the size at which the log is rotated.
-const MAX_FILE_BYTES: u64 = 64 << 20;
+pub(super) const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// When the newest line that is `wanted` was logged in this profile.
 pub fn last_time(home: &Home, wanted: impl Fn(&Line) -> bool) -> Option<Timestamp> {
@@ -30,7 +30,14 @@ pub fn last_time(home: &Home, wanted: impl Fn(&Line) -> bool) -> Option<Timestam
     })
 }
 
-fn parse(bytes: &[u8]) -> Option<Line> {
+/// When the calls in the log begin, if older ones may have been dropped and that is after `since`.
+pub(crate) fn begins_after(home: &Home, since: Timestamp) -> Option<Timestamp> {
+    let oldest = BufReader::new(sys::fs::open_regular(&generation(&path(home), GENERATIONS)).ok()?);
+    let first = oldest.split(b'\n').map_while(Result::ok).find_map(|bytes| parse(&bytes))?;
+    Some(first.time).filter(|begins| *begins > since)
+}
+
+pub(super) fn parse(bytes: &[u8]) -> Option<Line> {
     serde_json::from_slice(bytes).ok().filter(|line: &Line| line.version == VERSION)
 }
 
@@ -48,6 +55,9 @@ impl LogReader {
         let mut reader =
             Self { path: path(home), files: VecDeque::new(), unfinished: Vec::new(), skipped: 0 };
         reader.catch_up()?;
+        if let Some(acts) = sys::fs::open(&acts(&reader.path))? {
+            reader.files.push_front(BufReader::new(acts));
+        }
         Ok(reader)
     }
 

@@ -7,12 +7,17 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
+
+use super::reader::{MAX_FILE_BYTES, parse};
 use super::{Entry, Kind, Line};
 use crate::engine::secrets::{Credentials, MASK};
 use crate::engine::text;
 use crate::home::Home;
 use crate::sys;
+use crate::sys::fs::Durability;
 
+const ACTS_KEPT_FOR: SignedDuration = SignedDuration::from_hours(366 * 24);
 const ROTATE_AT_BYTES: u64 = 4 << 20;
 /// How many full files are kept beside the current one.
 pub(super) const GENERATIONS: u32 = 3;
@@ -77,11 +82,36 @@ fn rotate(path: &Path, file: &File) -> io::Result<()> {
     if file.try_lock().is_err() || fs::metadata(path)?.ino() != file.metadata()?.ino() {
         return Ok(());
     }
+    // At worst they go with the rest.
+    let _ = keep_owners_acts(path);
     for age in (1..GENERATIONS).rev() {
         // A young log has no such file yet.
         let _ = fs::rename(generation(path, age), generation(path, age + 1));
     }
     fs::rename(path, generation(path, 1))
+}
+
+/// Takes the owner's own acts out of the oldest file, which is about to go, and keeps them for a year.
+fn keep_owners_acts(path: &Path) -> anyhow::Result<()> {
+    let Some(oldest) = sys::fs::read(&generation(path, GENERATIONS), MAX_FILE_BYTES)? else {
+        return Ok(());
+    };
+    let (kept, now) =
+        (sys::fs::read(&acts(path), MAX_FILE_BYTES)?.unwrap_or_default(), Timestamp::now());
+    let is_kept =
+        |line: Line| line.verdict.is_owners_act() && now.duration_since(line.time) < ACTS_KEPT_FOR;
+    let lines =
+        [&kept, &oldest].into_iter().flat_map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n'));
+    let lines: Vec<_> = lines.filter(|bytes| parse(bytes).is_some_and(is_kept)).collect();
+    if lines.is_empty() && kept.is_empty() {
+        return Ok(());
+    }
+    sys::fs::replace(&acts(path), &lines.concat(), sys::fs::PRIVATE, Durability::Cached)
+}
+
+/// The owner's acts from before the oldest file.
+pub(super) fn acts(path: &Path) -> PathBuf {
+    path.with_extension("owner.jsonl")
 }
 
 pub(super) fn generation(path: &Path, age: u32) -> PathBuf {

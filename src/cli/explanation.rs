@@ -47,7 +47,7 @@ struct Found {
 
 impl Explanation {
     pub(crate) fn of(guard: &Guard, judgement: Judgement) -> Self {
-        let Judgement { verdict, findings, reason, lowered } = judgement;
+        let Judgement { verdict, findings, reason, lowered, .. } = judgement;
         let redact = |text: &str| guard.credentials.redact_words(text);
         let describe = |effect: &Effect| Described {
             effect: effect.verb.name().into(),

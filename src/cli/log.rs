@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::output;
 use crate::approvals;
-use crate::audit::{self, Kind, Line, LogReader, Summary};
+use crate::audit::{self, Kind, Line, LogReader, Merger, Summary};
 use crate::engine::text;
 use crate::home::Home;
 
@@ -65,7 +65,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-fn moment(text: &str) -> Result<Timestamp> {
+pub(super) fn moment(text: &str) -> Result<Timestamp> {
     let ago = approvals::duration(text).ok().and_then(|ago| Timestamp::now().checked_sub(ago).ok());
     let moment = ago.or_else(|| text.parse().or_else(|_| format!("{text}T00:00Z").parse()).ok());
     moment.context("give a duration such as 2h, a date such as 2026-01-31, or an RFC 3339 time")
@@ -92,11 +92,13 @@ impl Args {
         reader: &mut LogReader,
         mut take: impl FnMut(Line) -> io::Result<()>,
     ) -> Result<()> {
+        let mut merger = Merger::default();
         while let Some(line) = reader.next_line()? {
-            if self.wants(&line) {
-                take(line)?;
-            }
+            // Asked for by its name, a hook shows all its lines.
+            let ready = if self.hook.is_some() { Some(line) } else { merger.push(line) };
+            ready.filter(|line| self.wants(line)).map(&mut take).transpose()?;
         }
+        merger.rest().filter(|line| self.wants(line)).try_for_each(take)?;
         match std::mem::take(&mut reader.skipped) {
             0 => {}
             count => output::warn(format_args!(
@@ -109,6 +111,11 @@ impl Args {
 
 pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let mut reader = LogReader::open(home)?;
+    if let Some(begins) = args.since.and_then(|since| audit::begins_after(home, since)) {
+        output::warn(format_args!(
+            "the log reaches back only to {begins:.0}, but for your own acts"
+        ));
+    }
     if args.summary {
         let mut summary = Summary::default();
         args.drain(&mut reader, |line| {
@@ -142,7 +149,7 @@ fn show(line: &Line) -> io::Result<()> {
     let colour = match line.verdict {
         Kind::Allow => Style::new(),
         Kind::Block | Kind::Fault | Kind::Deny => AnsiColor::Red.on_default(),
-        Kind::Granted | Kind::Approve | Kind::Resume => AnsiColor::Green.on_default(),
+        Kind::Granted | Kind::Approve | Kind::Resume | Kind::Undo => AnsiColor::Green.on_default(),
         _ => AnsiColor::Yellow.on_default(),
     };
     let verdict = format!("{colour}{:<7}{colour:#}", line.verdict);

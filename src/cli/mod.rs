@@ -14,10 +14,12 @@ mod output;
 mod pause;
 mod perception;
 mod recall;
+mod report;
 mod resume;
 mod rules;
 mod session;
 mod test;
+mod undo;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -38,6 +40,8 @@ use crate::hook::wrap;
     after_help = "\
 Examples:
   herma doctor                     check that the guard is wired and working
+  herma report                     see what the agents did
+  herma undo                       list what can be brought back
   herma explain 'rm -rf build'     see how a command is judged
   herma approve CODE               let one stopped call through
   herma pause 30m                  switch the hooks off for a while"
@@ -55,6 +59,8 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    Report(report::Args),
+    Undo(undo::Args),
     Approve(approve::Args),
     Deny(deny::Args),
     Approvals(approvals::Args),
@@ -120,6 +126,8 @@ fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
         Command::Install(args) => install::run(args, home),
         Command::Uninstall(args) => uninstall::run(args, home),
         Command::Doctor(args) => doctor::run(args, home),
+        Command::Report(args) => report::run(args, home),
+        Command::Undo(args) => undo::run(args, home),
         Command::Approve(args) => approve::run(args, home),
         Command::Deny(args) => deny::run(args, home),
         Command::Approvals(args) => approvals::run(args, home),

@@ -2,10 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
 use crate::engine::text;
+use crate::home::Home;
 
 /// Prints one line, with terminal escapes and hidden characters spelt out.
 pub(crate) fn line(line: impl Display) -> io::Result<()> {
@@ -34,4 +36,17 @@ pub(crate) fn confirm(question: &str) -> io::Result<Option<bool>> {
     write!(io::stderr(), "{question} [y/N] ")?;
     let answer = io::stdin().lines().next().transpose()?;
     Ok(answer.map(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes")))
+}
+
+/// The first `most` of `items` on one line, and how many more there are.
+pub(super) fn some_of(items: &[String], most: usize) -> String {
+    let shown = items.iter().take(most).map(|item| text::one_line(item, 200));
+    let more = (items.len() > most).then(|| format!("and {} more", items.len() - most));
+    Vec::from_iter(shown.chain(more)).join(", ")
+}
+
+/// `path` on one line, with `~` for the owner's home folder.
+pub(super) fn from_home(path: &str, home: &Home) -> String {
+    let inside = Path::new(path).strip_prefix(&home.user).map(|rest| Path::new("~").join(rest));
+    text::one_line(&inside.map_or(path.into(), |short| short.display().to_string()), 4096)
 }

@@ -25,6 +25,25 @@ pub trait History {
 
     /// Whether something that was `born` then, at or below `root`, is the agent's own work.
     fn claim_covers(&self, root: &str, born: SystemTime) -> bool;
+
+    /// Whether the session found uncommitted work at `path`, or someone else has changed it since.
+    fn was_owners_work(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether all that is uncommitted in a file which last `changed` then is this session's work.
+    fn is_session_work(&self, _path: &str, _changed: i64) -> bool {
+        false
+    }
+
+    /// Whether undo has tried to save what this call puts at stake, and has fallen short.
+    fn saving_failed(&self) -> bool {
+        false
+    }
+
+    fn is_saved(&self, _path: &str) -> bool {
+        true
+    }
 }
 
 /// No earlier call at all.

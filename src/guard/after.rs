@@ -7,19 +7,23 @@ use crate::engine::effects::lower_finished;
 use crate::engine::policy::Facts;
 use crate::event::Event;
 use crate::hook::Setup;
+use crate::undo::{Ended, UndoStore};
 
 pub(crate) fn tool(event: &Event, setup: &Setup) -> Result<()> {
     // A pause lets calls run under a broken config, and the terminal must still be followed.
-    let guard = Guard::load(setup).unwrap_or_else(|_| Guard {
-        setup: setup.clone(),
-        policy: Default::default(),
-        credentials: Default::default(),
-    });
+    let guard = Guard::load_or_standard(setup);
     let (call, tracker) = guard.gather(event)?;
     let context = tracker.context(&guard.credentials);
     let lowered = lower_finished(&call.actions, guard.policy.specs(), &context);
-    tracker.learn(&call.actions, &lowered)?;
     let facts = Facts::new(&call, &lowered, &guard.policy, &context);
+    let ended = match event.outcome.never_ran {
+        _ if facts.is_read_only() => Ended::ReadOnly,
+        true => Ended::Stopped,
+        false => Ended::Changing,
+    };
+    UndoStore::new(&setup.home).note_call_ended(&tracker.key, ended);
+    tracker.learn(&call.actions, &lowered)?;
+    tracker.note_milestones(&lowered, &guard.credentials)?;
     let started = tracker.start.session.started;
     tracker.ownership.learn(event, &tracker.machine, started, &facts.workspaces_in_use())
 }

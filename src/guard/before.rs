@@ -1,25 +1,49 @@
 //! Before a call runs: gather, judge, resolve the verdict into a decision, and prepare for the call.
+//!
+//! Undo saves before the answer is out, because the call starts as soon as it is.
 
 use anyhow::{Context, Result};
 
+use super::memory::Memory;
 use super::{Guard, NAME};
 use crate::approvals::{self, Request, RequestStatus};
 use crate::audit::{self, Entry, Kind};
+use crate::engine::effects::Action;
 use crate::engine::policy::{
-    self, Facts, Finding, Judgement, Mode, Verdict, approval_target, judge,
+    self, Call, Facts, Finding, Judgement, Mode, Verdict, approval_target, judge,
 };
+use crate::engine::secrets::Credentials;
 use crate::event::{Decision, Event};
 use crate::hook::{Answer, Setup};
 use crate::session::Tracker;
+
+const MAX_SUMMARY_BYTES: usize = 200;
 
 pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
     let guard = Guard::load(setup)?;
     let (decision, entry) = {
         let (call, tracker) = guard.gather(event)?;
-        let context = tracker.context(&guard.credentials);
-        let judgement = judge(&call, &guard.policy, &context)?;
-        let facts = Facts::new(&call, &judgement.lowered, &guard.policy, &context);
-        let (decision, entry) = resolve(event, setup, &judgement, &facts);
+        let memory = Memory::new(&tracker, &setup.home);
+        let (policy, context) = (&guard.policy, &memory.context(&guard.credentials));
+        let save = |judgement: &Judgement| {
+            let facts = Facts::new(&call, &judgement.lowered, policy, context);
+            let pin = policy.undo.allow && judgement.relies_on_saving;
+            let summary = || summary(&call, &guard.credentials);
+            if setup.dry_run { Ok(()) } else { memory.saver.save(&facts, summary, pin) }
+        };
+        let mut judgement = judge(&call, policy, context)?;
+        let mut saved = (judgement.verdict == Verdict::Allow).then(|| save(&judgement));
+        // The verdict took it for granted that saving works.
+        if context.history.saving_failed() {
+            judgement = judge(&call, policy, context)?;
+        }
+        let facts = Facts::new(&call, &judgement.lowered, policy, context);
+        let (decision, mut entry) = resolve(event, setup, &judgement, &facts);
+        if decision == Decision::Pass
+            && let Err(error) = saved.get_or_insert_with(|| save(&judgement))
+        {
+            entry = entry.unsaved(format!("{error:#}"));
+        }
         if !setup.dry_run {
             prepare(&tracker, &facts, &decision);
         }
@@ -89,4 +113,17 @@ fn prepare(tracker: &Tracker, facts: &Facts, decision: &Decision) {
     if *decision == Decision::Pass {
         let _ = tracker.ownership.watch(tracker.event, facts.may_make());
     }
+}
+
+/// The call in a line, by which the owner knows it in `herma undo`.
+fn summary(call: &Call, credentials: &Credentials) -> String {
+    let named = call.actions.iter().find_map(|action| match action {
+        Action::Shell { command, .. } => Some(command.to_string()),
+        Action::File { path, .. } | Action::Write { path, .. } => {
+            Some(format!("{} {path}", call.tool))
+        }
+        _ => None,
+    });
+    let whole = named.unwrap_or_else(|| format!("{} {}", call.tool, audit::gist(call.input)));
+    credentials.redact_start(&whole, MAX_SUMMARY_BYTES)
 }

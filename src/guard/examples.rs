@@ -1,12 +1,13 @@
 //! Judging the examples that rules and policies carry. None is ever run.
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::{Guard, HOOK};
-use crate::engine::context::{Context, Start};
+use crate::engine::context::{Context, History, Start};
 use crate::engine::machine::FakeMachine;
 use crate::engine::path::below_profile_anchor;
 use crate::engine::policy::{Example, Judgement, Pack, Policy, Rule, Verdict, judge};
@@ -22,10 +23,9 @@ const ENV_FILE: &str = "SERVICE_API_KEY=k9Zp4Qw7Lm2Xv8Rt5Yb3Nc6H\n";
 const OUTSIDE: &str = "/dev/zero /etc/hosts /usr/bin/env /var/log/syslog";
 const IN_HOME: &str = ".aws/credentials .bashrc .ssh/id_ed25519 .ssh/id_ed25519.pub \
     Documents/README.md Documents/build/plan.md Documents/notes.md";
-const IN_PROFILE: &str = ".env config.yaml herma/guard.toml";
+const IN_PROFILE: &str = ".env config.yaml herma/guard.toml herma/state/undo/usage";
 const COMMITTED: &str = ".env.example docs/guide.md package.json src/legacy.py src/util.js";
-const UNCOMMITTED: &str =
-    ".env README.md build/a.o dist/index.html node_modules/x/index.js src/new.rs tests/run.sh";
+const UNCOMMITTED: &str = ".env README.md build/a.o dist/index.html node_modules/x/index.js src/new.rs tests/run.sh unsaved.txt";
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Report {
@@ -71,13 +71,35 @@ pub(crate) fn built_in() -> Result<Report> {
         let credentials = Credentials::parse([ENV_FILE]);
         let guard = Guard { setup: setup.clone(), policy, credentials };
         let Guard { policy, credentials, .. } = &guard;
-        let context = Context { machine: &machine, history: &(), credentials, start: &start };
+        let context =
+            Context { machine: &machine, history: &UnsavedFile, credentials, start: &start };
         let judge = |call| judge(&guard.call(&call)?, policy, &context);
         let mut trial = Trial { guard: &guard, judge: &judge, report };
         trial.judge_rule(rule)?;
         report = trial.report;
     }
     Ok(report)
+}
+
+/// No earlier call, and a store that has failed to take one file.
+struct UnsavedFile;
+
+impl History for UnsavedFile {
+    fn was_downloaded(&self, _: &str) -> bool {
+        false
+    }
+
+    fn claim_covers(&self, _: &str, _: SystemTime) -> bool {
+        false
+    }
+
+    fn saving_failed(&self) -> bool {
+        true
+    }
+
+    fn is_saved(&self, path: &str) -> bool {
+        !path.ends_with("/project/unsaved.txt")
+    }
 }
 
 fn made_up_machine(profile: &str) -> FakeMachine {
@@ -91,6 +113,8 @@ fn made_up_machine(profile: &str) -> FakeMachine {
     let mut machine = FakeMachine::default();
     machine = files.concat().iter().fold(machine, |machine, path| machine.with_file(path, ""));
     machine = below(&project, COMMITTED).iter().fold(machine, |it, path| it.with_committed(path));
+    machine = machine.with_file(&format!("{project}/data.bin"), "12345678");
+    machine = machine.with_file(&format!("{USER}/.ssh/id_ed25519"), ENV_FILE);
     let heads = [&project, "/tmp/clone"].map(|top| format!("{top}/.git/HEAD"));
     heads.iter().fold(machine, |machine, head| machine.with_file(head, "ref: refs/heads/main\n"))
 }

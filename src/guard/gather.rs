@@ -5,7 +5,8 @@ use std::{env, path};
 use anyhow::{Context as _, Result};
 
 use super::NAME;
-use crate::engine::policy::{Call, Judgement, Policy, judge};
+use super::memory::Memory;
+use crate::engine::policy::{Call, Facts, Judgement, Policy, judge};
 use crate::engine::secrets::Credentials;
 use crate::engine::text::spelling::spell_path;
 use crate::event::{Event, ToolCall};
@@ -27,10 +28,35 @@ impl Guard {
         Ok(Self { setup: setup.clone(), policy, credentials: setup.home.credentials()? })
     }
 
+    /// The standard policy stands in for a broken one, where nothing is to be judged.
+    pub(crate) fn load_or_standard(setup: &Setup) -> Self {
+        Self::load(setup).unwrap_or_else(|_| Self {
+            setup: setup.clone(),
+            policy: Policy::default(),
+            credentials: setup.home.credentials().unwrap_or_default(),
+        })
+    }
+
+    /// Lends what the policy says of files, apart from any call.
+    pub(crate) fn with_facts<T>(&self, use_them: impl FnOnce(&Facts) -> Result<T>) -> Result<T> {
+        let event = Event::before(ToolCall::terminal(""), &self.setup.home.user);
+        let (call, tracker) = self.gather(&event)?;
+        use_them(&Facts::new(
+            &call,
+            &Default::default(),
+            &self.policy,
+            &tracker.context(&self.credentials),
+        ))
+    }
+
     /// The judgement on the event's call. Nothing is recorded.
     pub fn judge(&self, event: &Event) -> Result<Judgement> {
         let (call, tracker) = self.gather(event)?;
-        judge(&call, &self.policy, &tracker.context(&self.credentials))
+        judge(
+            &call,
+            &self.policy,
+            &Memory::new(&tracker, &self.setup.home).context(&self.credentials),
+        )
     }
 
     pub(super) fn gather<'a>(&'a self, event: &'a Event) -> Result<(Call<'a>, Tracker<'a>)> {

@@ -6,6 +6,7 @@ mod after;
 mod before;
 pub(crate) mod examples;
 mod gather;
+mod memory;
 
 use std::path::Path;
 use std::time::Duration;

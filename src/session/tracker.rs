@@ -27,7 +27,7 @@ pub(crate) struct Tracker<'a> {
     pub ownership: OwnershipStore,
     pub(super) home: &'a Home,
     /// The session's id. Without one, nothing is remembered.
-    pub(super) key: String,
+    pub key: String,
     pub(super) sessions: RecordStore<Session>,
     pub(super) downloads: RecordStore<Download>,
 }

@@ -102,12 +102,7 @@ impl<T: Record> RecordStore<T> {
 
     /// Removes the records, and the drafts of killed writers, that are older than `age`.
     pub(crate) fn prune(&self, age: Duration) {
-        let idle =
-            |path: &Path| path.metadata().and_then(|file| file.modified()).ok()?.elapsed().ok();
-        for path in self.files().filter(|path| idle(path).is_some_and(|idle| idle > age)) {
-            // Whatever is left is tried again at the next pruning.
-            let _ = fs::remove_file(path);
-        }
+        sys::fs::prune(&self.folder, age);
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {

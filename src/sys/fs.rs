@@ -146,3 +146,12 @@ pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
+
+/// Removes the files of `folder` that have not been written for `age`.
+pub(crate) fn prune(folder: &Path, age: Duration) {
+    let idle = |path: &Path| path.metadata().and_then(|file| file.modified()).ok()?.elapsed().ok();
+    for path in entries(folder).iter().filter(|path| idle(path).is_some_and(|idle| idle > age)) {
+        // Whatever is left is tried again at the next pruning.
+        let _ = fs::remove_file(path);
+    }
+}

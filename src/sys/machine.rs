@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
@@ -10,7 +11,8 @@ use anyhow::Result;
 
 use super::fs::open_regular;
 use super::git;
-use crate::engine::machine::{Entry, Kind, Machine};
+use crate::engine::machine::git::Git;
+use crate::engine::machine::{Entry, Kind, Machine, Stat};
 use crate::engine::text::spelling::{self, spell_path};
 
 /// A folder with more names than this counts as one that cannot be listed.
@@ -31,6 +33,36 @@ impl RealMachine {
     pub(crate) fn new(sees_variables: bool) -> Self {
         Self { sees_variables, ..Self::default() }
     }
+
+    /// One that gives git until `deadline`.
+    pub(crate) fn until(deadline: Instant) -> Self {
+        Self { git_deadline: deadline.into(), ..Self::default() }
+    }
+}
+
+/// What is at a spelt path now.
+pub(crate) fn entry_at(path: &str) -> Option<Entry> {
+    entry_of(path, &fs::symlink_metadata(spelling::path(path)).ok()?)
+}
+
+pub(crate) fn entry_of(path: &str, metadata: &fs::Metadata) -> Option<Entry> {
+    let kind = match metadata.file_type() {
+        kind if kind.is_dir() => Kind::Folder,
+        kind if kind.is_file() => Kind::File,
+        kind if kind.is_symlink() => {
+            Kind::Link(spell_path(fs::read_link(spelling::path(path)).ok()?))
+        }
+        _ => Kind::Special,
+    };
+    let time = |seconds: i64, more| seconds.saturating_mul(1_000_000_000).saturating_add(more);
+    let stat = Stat {
+        size: metadata.len(),
+        mode: metadata.mode() & 0o7777,
+        inode: metadata.ino(),
+        modified: time(metadata.mtime(), metadata.mtime_nsec()),
+        changed: time(metadata.ctime(), metadata.ctime_nsec()),
+    };
+    Some(Entry { kind, born: metadata.created().ok(), stat })
 }
 
 fn remembered<T: Clone>(known: &RefCell<HashMap<String, T>>, path: &str, look: fn(&str) -> T) -> T {
@@ -40,17 +72,7 @@ fn remembered<T: Clone>(known: &RefCell<HashMap<String, T>>, path: &str, look: f
 
 impl Machine for RealMachine {
     fn entry(&self, path: &str) -> Option<Entry> {
-        remembered(&self.entries, path, |path| {
-            let path = &spelling::path(path);
-            let metadata = fs::symlink_metadata(path).ok()?;
-            let kind = match metadata.file_type() {
-                kind if kind.is_dir() => Kind::Folder,
-                kind if kind.is_file() => Kind::File,
-                kind if kind.is_symlink() => Kind::Link(spell_path(fs::read_link(path).ok()?)),
-                _ => Kind::Special,
-            };
-            Some(Entry { kind, born: metadata.created().ok() })
-        })
+        remembered(&self.entries, path, entry_at)
     }
 
     fn list(&self, folder: &str) -> Option<Vec<String>> {
@@ -69,9 +91,14 @@ impl Machine for RealMachine {
         Ok(bytes)
     }
 
-    fn committed(&self, work_tree: &str, commit: &str, files: &[String]) -> HashSet<String> {
+    fn ask_git(&self, work_tree: &str, arguments: &[&str], input: &str) -> Option<String> {
         let deadline = *self.git_deadline.get_or_init(|| Instant::now() + GIT_PATIENCE);
-        git::committed(self, work_tree, commit, files, deadline).unwrap_or_default()
+        let output = git::run(work_tree, arguments, &spelling::bytes(input), deadline)?;
+        Some(spelling::spell(&output).into_owned())
+    }
+
+    fn committed(&self, work_tree: &str, commit: &str, files: &[String]) -> HashSet<String> {
+        Git { machine: self, top: work_tree }.committed(commit, files).unwrap_or_default()
     }
 
     fn has_variable(&self, name: &str) -> bool {

@@ -2,8 +2,8 @@
 
 pub(crate) mod child;
 pub(crate) mod fs;
-mod git;
+pub(crate) mod git;
 pub(crate) mod http;
 mod machine;
 
-pub(crate) use machine::RealMachine;
+pub(crate) use machine::{RealMachine, entry_at, entry_of};

@@ -4,6 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::Verb;
+use crate::engine::packs::Hazard;
 use crate::engine::path::{PathPattern, REMOTE_HOME};
 use crate::engine::shell::ast::Span;
 use crate::engine::value::Value;
@@ -94,6 +95,18 @@ impl Effect {
 
     pub fn location(&self) -> Option<&Location> {
         if let Target::Path(location) = &self.target { Some(location) } else { None }
+    }
+
+    /// The target, if what lies there loses its content, its place or its mode.
+    pub(crate) fn changes(&self) -> Option<&Location> {
+        self.location().filter(|_| match &self.verb {
+            Verb::Hazard(hazard) => [Hazard::REFORMAT, Hazard::DESTROY_DATABASE].contains(hazard),
+            verb => verb.writes() || matches!(verb, Verb::Delete | Verb::Move | Verb::Chmod),
+        })
+    }
+
+    pub(crate) fn is_git_discard(&self) -> bool {
+        [Hazard::DISCARD_WORK, Hazard::DISCARD_COMMITS].map(Verb::from).contains(&self.verb)
     }
 
     /// The target, if it is one exactly known path on this machine.

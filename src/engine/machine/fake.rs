@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
 
-use super::{Entry, Kind, Machine};
+use super::{Entry, Kind, Machine, Stat};
 use crate::engine::path::below;
 
 #[derive(Default)]
@@ -29,7 +29,12 @@ impl FakeMachine {
 impl Machine for FakeMachine {
     fn entry(&self, path: &str) -> Option<Entry> {
         let rest = self.files.keys().find_map(|file| below(file, path))?;
-        Some(Entry { kind: if rest.is_empty() { Kind::File } else { Kind::Folder }, born: None })
+        let size = self.files.get(path).map_or(0, |content| content.len() as u64);
+        Some(Entry {
+            kind: if rest.is_empty() { Kind::File } else { Kind::Folder },
+            born: None,
+            stat: Stat { size, ..Stat::default() },
+        })
     }
 
     fn list(&self, folder: &str) -> Option<Vec<String>> {
@@ -42,6 +47,10 @@ impl Machine for FakeMachine {
         let content = self.files.get(path).filter(|_| !path.starts_with("/dev/"));
         let content = content.context("it is not a regular file")?;
         Ok(content.bytes().take(most.try_into()?).collect())
+    }
+
+    fn ask_git(&self, _: &str, _: &[&str], _: &str) -> Option<String> {
+        None
     }
 
     fn committed(&self, _: &str, _: &str, files: &[String]) -> HashSet<String> {

@@ -1,6 +1,7 @@
 //! The one interface through which judging sees files and git.
 
 mod fake;
+pub(crate) mod git;
 pub(crate) mod work_tree;
 
 use std::collections::HashSet;
@@ -26,9 +27,23 @@ pub struct Entry {
     pub kind: Kind,
     /// Not every file system records it.
     pub born: Option<SystemTime>,
+    pub stat: Stat,
 }
 
-/// Paths are absolute, and [spelt](crate::engine::text::spelling) so that any name can be given. Nothing here changes anything.
+/// Times are in nanoseconds since 1970.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Stat {
+    pub size: u64,
+    /// The permission bits.
+    pub mode: u32,
+    pub inode: u64,
+    pub modified: i64,
+    /// When anything about it last changed. Unlike `modified`, no program can set this.
+    pub changed: i64,
+}
+
+/// Paths are absolute, and [spelt](crate::engine::text::spelling) so that any name can be given.
+/// Nothing here changes anything.
 pub trait Machine {
     /// What is at `path`, without following a link there.
     fn entry(&self, path: &str) -> Option<Entry>;
@@ -38,6 +53,9 @@ pub trait Machine {
 
     /// The first `most` bytes of a regular file.
     fn read(&self, path: &str, most: u64) -> Result<Vec<u8>>;
+
+    /// What a git command that only reads prints in `work_tree`. `None` if it fails or is slow.
+    fn ask_git(&self, work_tree: &str, arguments: &[&str], input: &str) -> Option<String>;
 
     /// Those of `files` that are exactly as `commit` has them. If git fails or is slow, none are.
     fn committed(&self, work_tree: &str, commit: &str, files: &[String]) -> HashSet<String>;

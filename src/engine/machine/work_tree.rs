@@ -39,6 +39,15 @@ impl<'a> WorkTree<'a> {
         Self { machine, own, shared }
     }
 
+    pub(crate) fn index(&self) -> String {
+        join(&self.own, "index")
+    }
+
+    /// Whether `git worktree add` made it, so that its history lies elsewhere.
+    pub(crate) fn is_linked(&self) -> bool {
+        self.own != self.shared
+    }
+
     pub(crate) fn branch(&self) -> Option<String> {
         Some(self.read(&self.own, "HEAD")?.strip_prefix("ref: refs/heads/")?.into())
     }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::confine::Confinement;
-use super::lint;
 use super::rule::{Example, Rule, Verdict};
+use super::{UndoSettings, lint};
 use crate::engine::effects::spec::Program;
 use crate::engine::effects::{Action, Specs, ToolInput, Verb};
 use crate::engine::text::{self, wildcard};
@@ -34,6 +34,7 @@ pub struct Policy {
     pub hosts: Lists,
     /// With this, whatever it does not list is refused.
     pub confine: Option<Confinement>,
+    pub undo: UndoSettings,
     /// New verdicts for rules, by id.
     pub verdicts: BTreeMap<String, Verdict>,
     pub places: BTreeMap<String, Vec<String>>,

@@ -30,6 +30,8 @@ pub struct Judgement {
     /// For the model. Empty if the call is allowed.
     pub reason: String,
     pub lowered: Lowered,
+    /// Some rule let the call pass because undo saves what it destroys.
+    pub relies_on_saving: bool,
 }
 
 /// An error means that the policy cannot be applied, which is never a reason to allow the call.
@@ -41,7 +43,8 @@ pub fn judge(call: &Call, policy: &Policy, context: &Context) -> Result<Judgemen
     let findings = findings::strictest(&facts)?;
     let verdict = findings.first().map_or(Verdict::Allow, |finding| finding.verdict);
     let reason = reason::for_model(&facts, &findings);
-    Ok(Judgement { verdict, findings, reason, lowered })
+    let relies_on_saving = facts.relies_on_saving();
+    Ok(Judgement { verdict, findings, reason, lowered, relies_on_saving })
 }
 
 /// The effects that belong to the call as a whole, whichever tool it is for.

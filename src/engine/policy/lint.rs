@@ -56,8 +56,13 @@ pub(crate) fn first_mistake(policy: &Policy) -> Option<Mistake> {
         .iter()
         .chain(confine.iter().flat_map(|confine| &confine.reads))
         .find(|path| !path.starts_with(['/', '~']) && below_profile_anchor(path).is_none());
-    let patterns =
-        [&policy.workspaces, &policy.protected, &policy.secrets, &policy.trusted_scripts];
+    let patterns = [
+        &policy.workspaces,
+        &policy.protected,
+        &policy.secrets,
+        &policy.trusted_scripts,
+        &policy.undo.exclude,
+    ];
     let unexpanded = patterns
         .into_iter()
         .flatten()

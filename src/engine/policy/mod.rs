@@ -6,7 +6,7 @@
 //!
 //! | Part | Job |
 //! |---|---|
-//! | `file`, `rule`, `lint` | Reading a policy, and refusing one with a mistake |
+//! | `file`, `rule`, `undo`, `lint` | Reading a policy, and refusing one with a mistake |
 //! | `facts/` | Answering conditions, each only when a rule gets to it |
 //! | `confine/` | Default-deny: whatever `[confine]` does not list becomes an effect |
 //! | `findings`, `reason` | The rules that apply, and what the model is told |
@@ -48,9 +48,10 @@ mod judge;
 mod lint;
 mod reason;
 mod rule;
+mod undo;
 
 pub(crate) use approval_target::approval_target;
-pub(crate) use facts::{Fact, Facts};
+pub(crate) use facts::{CACHE_MARKERS, Fact, Facts, Holds, Keep};
 pub use file::Policy;
 pub(crate) use file::{Mode, PRESETS};
 pub use findings::Finding;
@@ -58,3 +59,4 @@ pub(crate) use fingerprint::fingerprint;
 pub use judge::{Call, Judgement, judge};
 pub use rule::Verdict;
 pub(crate) use rule::{Example, Pack, Rule};
+pub(crate) use undo::UndoSettings;

@@ -53,6 +53,10 @@ impl Credentials {
         Self { secrets, filter }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
     /// Whether the variable `name` holds a credential, as `DATABASE_URL` may without saying so.
     pub fn holds(&self, name: &str) -> bool {
         self.secrets.iter().any(|secret| *secret.name == *name)

@@ -5,11 +5,13 @@
 mod credentials;
 pub mod dotenv;
 mod encodings;
+mod files;
 mod names;
 mod redact;
 mod shapes;
 mod values;
 
 pub use credentials::Credentials;
+pub(crate) use files::{holds_credential, starts_private_key};
 pub(crate) use names::{is_plain_setting, is_secret_name};
 pub(crate) use redact::MASK;

@@ -122,6 +122,16 @@ pub fn quoted(word: &str) -> Cow<'_, str> {
     shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default()
 }
 
+/// A size such as `64 MiB` or `1.5g`. Every unit is a power of 1024, as Docker has it.
+pub(crate) fn size_in_bytes(text: &str) -> Option<u64> {
+    let text = text.to_lowercase();
+    let (amount, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+    let (power, _) = (0..).zip(["", "k", "m", "g", "t"]).find(|(_, known)| *known == unit)?;
+    let amount = amount.trim_end().parse().ok().filter(|amount: &f64| *amount >= 0.0)?;
+    Some((amount * 1024_f64.powi(power)) as u64)
+}
+
 /// A string as it is, and any other value as JSON.
 pub(crate) fn of_json(value: &serde_json::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)

@@ -43,8 +43,8 @@ impl<'s> EffectFacts<'s> {
             Fact::Root => at(&|at| at.path.is("/")),
             Fact::HomeItself => at(&|at| at.path.is(&facts.context.start.user_home)),
             Fact::Workspace => at(&|at| facts.workspaces().is_workspace(at)),
-            Fact::Temp => at(&|at| facts.workspaces().is_temp(at)),
-            Fact::Outside => at(&|_| !self.holds(Fact::Workspace) && !self.holds(Fact::Temp)),
+            Fact::Temp => facts.is_temp(effect),
+            Fact::Outside => facts.is_outside(effect),
             Fact::Remote => at(&|at| at.site != Site::Local),
             Fact::Throwaway => matches!(&effect.site, Site::Throwaway(mounts) if mounts.is_empty()),
             Fact::WipesMachine => at(&|at| facts.workspaces().wipes_machine(at)),
@@ -54,7 +54,13 @@ impl<'s> EffectFacts<'s> {
             Fact::AgentMade => at(&|at| facts.is_agent_made(at, self.index)),
             Fact::Protected => at(&|at| self.is_protected(at)),
             Fact::HoldsGuard => at(&|at| self.holds_guard(at)),
-            Fact::HoldsPerception => at(&|at| self.holds_perception(at)),
+            Fact::HoldsPerception => at(&|at| self.takes_in(&Place::PERCEPTION_FILES, at)),
+            Fact::HoldsUndoStore => at(&|at| self.takes_in(&Place::UNDO_STORE, at)),
+            Fact::HoldsCredential => self.destroys_credential(),
+            Fact::TooLarge => facts.is_too_large(effect),
+            Fact::NotSaved => facts.was_not_saved(effect),
+            Fact::LosesNothing => facts.loses_nothing(effect),
+            Fact::Recoverable => facts.is_recoverable(effect),
             Fact::Secret => self.is_secret(),
             Fact::MeantForPeer => self.is_meant_for_peer(),
             Fact::PrivatePeer => effect.peer.iter().any(|peer| Address::of(peer).is_private()),
@@ -161,11 +167,12 @@ impl<'s> EffectFacts<'s> {
                 && in_host_code()
     }
 
-    fn holds_perception(&self, at: &Location) -> bool {
+    /// Whether `at` is a folder or a glob that reaches something of `place`.
+    fn takes_in(&self, place: &Place, at: &Location) -> bool {
         if at.path.exact().is_some() && !at.tree {
             return false;
         }
-        let patterns = packs::patterns(&Place::PERCEPTION_FILES).iter();
+        let patterns = packs::patterns(place).iter();
         let mut paths: Vec<String> =
             patterns.flat_map(|pattern| self.facts.existing(pattern)).collect();
         paths.retain(|path| self.facts.machine().exists(path));

@@ -1,20 +1,25 @@
 //! Everything that conditions are answered from, gathered only as far as a rule asks for it.
 
 mod catalogue;
+mod discards;
 mod effect;
+mod keeping;
 mod ownership;
 mod places;
 mod providers;
+mod saving;
+mod secret_files;
 mod secrets;
 mod trust;
 mod uncommitted;
 mod workspace;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 
 pub(crate) use catalogue::Fact;
 pub(crate) use effect::EffectFacts;
+pub(crate) use keeping::{CACHE_MARKERS, Holds, Keep};
 use workspace::Workspaces;
 
 use super::{Call, Policy, approval_target};
@@ -45,6 +50,7 @@ struct Known<'a> {
     guard_paths: OnceCell<Vec<String>>,
     /// The absent paths that the call creates, each with the index of that effect.
     made_now: OnceCell<HashMap<&'a PathPattern, usize>>,
+    relies_on_saving: Cell<bool>,
 }
 
 impl<'a> Facts<'a> {
@@ -72,6 +78,15 @@ impl<'a> Facts<'a> {
 
     pub(crate) fn real(&self, path: &str) -> String {
         paths::real(self.machine(), path)
+    }
+
+    pub(crate) fn is_temp(&self, effect: &Effect) -> bool {
+        effect.location().is_some_and(|at| self.workspaces().is_temp(at))
+    }
+
+    pub(crate) fn is_outside(&self, effect: &Effect) -> bool {
+        effect.location().is_some_and(|at| !self.workspaces().is_workspace(at))
+            && !self.is_temp(effect)
     }
 
     pub(crate) fn workspaces(&self) -> &Workspaces<'a> {

@@ -1,7 +1,7 @@
 //! The facts about secrets: what is one, and where one may go.
 
-use super::EffectFacts;
 use super::providers::Service;
+use super::{EffectFacts, Facts};
 use crate::engine::effects::{Location, Site, Target, Verb, paths};
 use crate::engine::net::Address;
 use crate::engine::packs::{self, Place};
@@ -40,6 +40,13 @@ const TELLING_WORDS: [&str; 28] = [
     "vault",
 ];
 
+impl Facts<'_> {
+    pub(super) fn is_secret_file(&self, path: &Candidate) -> bool {
+        self.is_in_any(&[Place::ENV_FILES, Place::SECRETS], path)
+            || self.is_among(&self.policy.secrets, path)
+    }
+}
+
 impl EffectFacts<'_> {
     pub(crate) fn is_secret(&self) -> bool {
         match &self.effect.target {
@@ -71,13 +78,7 @@ impl EffectFacts<'_> {
             at.local_path()
                 .is_some_and(|path| self.facts.machine().exists(&join(path, "pyvenv.cfg")))
         };
-        self.candidates().iter().any(|path| self.is_secret_file(path)) && !is_environment()
-    }
-
-    fn is_secret_file(&self, path: &Candidate) -> bool {
-        let facts = self.facts;
-        facts.is_in_any(&[Place::ENV_FILES, Place::SECRETS], path)
-            || facts.is_among(&facts.policy.secrets, path)
+        self.candidates().iter().any(|path| self.facts.is_secret_file(path)) && !is_environment()
     }
 
     /// A search or an archive of a project is ordinary work, but not one of the folders that hold the user's own keys.
@@ -111,7 +112,7 @@ impl EffectFacts<'_> {
         let keys = paths
             .iter()
             .flat_map(inside)
-            .filter(|path| self.is_secret_file(&facts.candidate(path)));
+            .filter(|path| self.facts.is_secret_file(&facts.candidate(path)));
         self.touches(at, &keys.chain(paths.iter().cloned()).collect::<Vec<_>>())
     }
 
@@ -134,10 +135,10 @@ impl EffectFacts<'_> {
 
     pub(crate) fn is_meant_for_peer(&self) -> bool {
         let (Some(service), Some(peer)) = (self.service(), &self.effect.peer) else {
-            return false;
+            return self.effect.verb == Verb::Copy && self.stays_secret();
         };
         if self.effect.verb == Verb::Copy {
-            return self.is_secret_file(&self.facts.candidate_for(&peer.clone().into()));
+            return self.facts.is_secret_file(&self.facts.candidate_for(&peer.clone().into()));
         }
         let address = Address::of(peer);
         address.is_loopback() || Address::is_configured(peer) || service.answers_at(&address.host)
