@@ -70,6 +70,8 @@ pub struct Start {
     pub temp_folder: Option<String>,
     /// The variables of the host's environment that commands are likely to use as paths.
     pub inherited_variables: Vec<(String, Value)>,
+    /// The host's `PATH`.
+    pub search_path: String,
     pub reported: Reported,
     pub session: Session,
     pub host: HostLayout,
@@ -126,6 +128,8 @@ pub struct HostLayout {
     pub key_files: &'static [&'static str],
     /// A folder that holds one of these files is the host's own code.
     pub code_markers: &'static [&'static str],
+    /// The command lines that its own processes may have.
+    pub processes: &'static [&'static str],
 }
 
 impl Start {

@@ -1,5 +1,6 @@
 //! What a hook knows before it reads an event.
 
+use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -7,6 +8,7 @@ use anyhow::{Result, anyhow};
 use crate::config::ConfigFile;
 use crate::engine::effects::Action;
 use crate::engine::text;
+use crate::engine::text::spelling::spell_path;
 use crate::event::{Event, ToolCall};
 use crate::home::Home;
 use crate::host::Host;
@@ -28,7 +30,10 @@ impl Setup {
     /// What `hook` remembers of the event's session.
     pub(crate) fn tracker<'a>(&'a self, hook: &str, event: &'a Event) -> Result<Tracker<'a>> {
         let machine = RealMachine::new(self.is_live);
-        Tracker::new(hook, event, &self.home, self.host.layout(&self.home), machine)
+        let layout = self.host.layout(&self.home);
+        let mut tracker = Tracker::new(hook, event, &self.home, layout, machine)?;
+        tracker.start.search_path = env::var_os("PATH").map(spell_path).unwrap_or_default();
+        Ok(tracker)
     }
 
     pub(crate) fn actions(&self, call: &ToolCall) -> Result<Vec<Action>> {

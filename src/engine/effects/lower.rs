@@ -6,6 +6,7 @@ use std::slice;
 
 use super::bash::{State, States};
 use super::flow::Origin;
+use super::guess::Guesses;
 use super::lowering::Lowering;
 use super::{Action, Effect, Gap, Site, Specs, paths};
 use crate::engine::context::{Context, RunningShell, Start};
@@ -25,6 +26,10 @@ pub struct Lowered {
     pub folder: PathPattern,
     /// The digest of each script on disk that it would run, by path.
     pub scripts: BTreeMap<String, String>,
+    /// What it may do as well. See [`lower_with_guesses`].
+    pub(crate) guesses: Vec<Effect>,
+    /// Like `scripts`, for those.
+    pub(crate) guessed_scripts: BTreeMap<String, String>,
     /// Each file that it writes, with where the content comes from.
     pub(super) written: Vec<(String, Vec<Origin>)>,
     pub(super) ended: States,
@@ -46,17 +51,35 @@ impl Lowered {
     }
 }
 
+/// What a walk starts with, beside its actions.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    specs: Specs<'a>,
+    context: &'a Context<'a>,
+    guesses: bool,
+}
+
 pub fn lower(actions: &[Action], specs: Specs, context: &Context) -> Lowered {
+    lower_as(Task { specs, context, guesses: false }, actions)
+}
+
+/// Like [`lower`], and it also [guesses](super::guess) at what else the call may do.
+pub(crate) fn lower_with_guesses(actions: &[Action], specs: Specs, context: &Context) -> Lowered {
+    lower_as(Task { specs, context, guesses: true }, actions)
+}
+
+fn lower_as(task: Task, actions: &[Action]) -> Lowered {
+    let context = task.context;
     let Start { reported, session, .. } = context.start;
     if let [Action::Type { process, text }] = actions {
         let shell = session.running_shells.get(process);
-        return shell.map(|shell| lower_typed(shell, text, specs, context)).unwrap_or_default();
+        return shell.map(|shell| lower_typed(task, shell, text)).unwrap_or_default();
     }
     let runs =
         actions.iter().any(|action| matches!(action, Action::Shell { .. } | Action::Code { .. }));
     match reported.file_folder.as_ref().filter(|_| !runs).or(reported.folder.as_ref()) {
-        Some(folder) => lower_from(actions, slice::from_ref(folder), None, specs, context),
-        None => lower_from(actions, &remembered_folders(context.start), None, specs, context),
+        Some(folder) => lower_from(task, actions, slice::from_ref(folder), None),
+        None => lower_from(task, actions, &remembered_folders(context.start), None),
     }
 }
 
@@ -66,7 +89,8 @@ pub(crate) fn lower_finished(actions: &[Action], specs: Specs, context: &Context
     let mut lowered = lower(actions, specs, context);
     let arrived = context.start.reported.folder.clone();
     if arrived.is_some() && lowered.ended.iter().any(|state| state.cwd != lowered.folder.marked()) {
-        lowered = lower_from(actions, &remembered_folders(context.start), None, specs, context);
+        let task = Task { specs, context, guesses: false };
+        lowered = lower_from(task, actions, &remembered_folders(context.start), None);
     }
     Lowered { arrived, ..lowered }
 }
@@ -80,29 +104,34 @@ fn remembered_folders(start: &Start) -> Vec<PathPattern> {
 }
 
 /// Runs the command again with all that it has been sent, and keeps what `text` adds.
-fn lower_typed(shell: &RunningShell, text: &Value, specs: Specs, context: &Context) -> Lowered {
+fn lower_typed(task: Task, shell: &RunningShell, text: &Value) -> Lowered {
     let command = [Action::Shell { command: shell.command.clone(), folder: None }];
     let folders = slice::from_ref(&shell.folder);
-    let with = |input: &Value| lower_from(&command, folders, Some(input), specs, context);
-    let effects = |input: &Value| with(input).effects.into_iter().collect::<HashSet<_>>();
+    let with = |input: &Value| lower_from(task, &command, folders, Some(input));
+    let effects = |input: &Value| {
+        let Lowered { effects, guesses, .. } = with(input);
+        effects.into_iter().chain(guesses).collect::<HashSet<_>>()
+    };
     let (at_start, so_far, alone) =
         (effects(&Value::default()), effects(&shell.typed), effects(text));
     let mut lowered = with(&shell.typed.followed_by(text));
-    lowered.effects.retain(|effect| {
+    let is_new = |effect: &Effect| {
         !at_start.contains(effect) && (!so_far.contains(effect) || alone.contains(effect))
-    });
+    };
+    lowered.effects.retain(is_new);
+    lowered.guesses.retain(is_new);
     Lowered { source: Value::default(), ended: States::new(), ..lowered }
 }
 
 fn lower_from(
+    Task { specs, context, guesses }: Task,
     actions: &[Action],
     folders: &[PathPattern],
     input: Option<&Value>,
-    specs: Specs,
-    context: &Context,
 ) -> Lowered {
     let site = context.start.reported.backend.clone().map_or(Site::Local, Site::Backend);
     let mut lowering = Lowering::new(*context, specs, site);
+    lowering.guesses.wanted = guesses;
     if let Some(input) = input {
         lowering.allow_for(input.marked());
         lowering.frame.stdin = input.marked().into();
@@ -129,8 +158,10 @@ fn lower_from(
     let local = written.filter(|((site, path), _)| *site == Site::Local && path.is_exact());
     let written = local.map(|((_, path), content)| (path.clone(), lowering.origins.of(content)));
     let written = written.collect();
-    let Lowering { effects, scripts, reads_keyboard, .. } = lowering;
-    Lowered { effects, scripts, reads_keyboard, written, ..lowered }
+    let Lowering { effects, scripts, reads_keyboard, mut seen, guesses, .. } = lowering;
+    let Guesses { effects: mut guesses, scripts: guessed_scripts, .. } = guesses;
+    guesses.retain(|guess| !seen.contains(guess));
+    Lowered { effects, scripts, guesses, guessed_scripts, reads_keyboard, written, ..lowered }
 }
 
 fn first_state(start: &Start, folder: &str) -> State {

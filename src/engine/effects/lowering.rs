@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::bash::State;
 use super::effect::{Effect, Location, ScriptFile, Site, Target};
 use super::flow::{Origins, Sink};
+use super::guess::Guesses;
 use super::spec::{Program, Specs};
 use super::verb::Verb;
 use crate::engine::context::Context;
@@ -44,6 +45,8 @@ pub(super) struct Frame {
     pub script: Option<Rc<ScriptFile>>,
     /// A failure here is tested, so `set -e` does not act on it.
     pub tested: bool,
+    /// What it does is a [guess](super::guess).
+    pub guessed: bool,
 }
 
 impl Frame {
@@ -56,7 +59,7 @@ impl Frame {
 
 /// The effects so far, by a randomly keyed hash. A command with many operands is hashed only once.
 #[derive(Default)]
-struct Seen {
+pub(super) struct Seen {
     hashes: HashSet<u64>,
     last_command: (Rc<[Value]>, u64),
 }
@@ -64,12 +67,22 @@ struct Seen {
 impl Seen {
     /// Whether `effect` is new.
     fn insert(&mut self, effect: &Effect) -> bool {
+        let hash = self.hash(effect);
+        self.hashes.insert(hash)
+    }
+
+    pub(super) fn contains(&mut self, effect: &Effect) -> bool {
+        let hash = self.hash(effect);
+        self.hashes.contains(&hash)
+    }
+
+    fn hash(&mut self, effect: &Effect) -> u64 {
         let Effect { verb, target, peer, site, command, folder, span, script } = effect;
         if !Rc::ptr_eq(&self.last_command.0, command) {
             self.last_command = (command.clone(), self.hashes.hasher().hash_one(command));
         }
         let whole = (verb, target, peer, site, self.last_command.1, folder, span, script);
-        self.hashes.insert(self.hashes.hasher().hash_one(whole))
+        self.hashes.hasher().hash_one(whole)
     }
 }
 
@@ -78,7 +91,8 @@ pub(crate) struct Lowering<'a> {
     specs: Specs<'a>,
     pub(super) frame: Frame,
     pub(super) effects: Vec<Effect>,
-    seen: Seen,
+    pub(super) seen: Seen,
+    pub(super) guesses: Guesses,
     pub(super) origins: Origins,
     /// The output so far of each substitution or pipe that is open.
     pub(super) captures: Vec<MarkedText>,
@@ -119,6 +133,7 @@ impl<'a> Lowering<'a> {
             borrowed: false,
             script: None,
             tested: false,
+            guessed: false,
         };
         Self {
             context,
@@ -126,6 +141,7 @@ impl<'a> Lowering<'a> {
             frame,
             effects: Vec::new(),
             seen: Seen::default(),
+            guesses: Guesses::default(),
             origins: Origins::default(),
             captures: Vec::new(),
             written: HashMap::new(),
@@ -161,8 +177,14 @@ impl<'a> Lowering<'a> {
             script,
         };
         // A command is walked once for each way of getting there, and mostly does the same.
-        if self.seen.insert(&effect) {
-            self.effects.push(effect);
+        let (seen, effects) = match self.frame.guessed {
+            // What was only guessed to be code need not parse.
+            true if effect.verb == Gap::Unparsable.into() => return,
+            true => (&mut self.guesses.seen, &mut self.guesses.effects),
+            false => (&mut self.seen, &mut self.effects),
+        };
+        if seen.insert(&effect) {
+            effects.push(effect);
         }
     }
 

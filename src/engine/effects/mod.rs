@@ -10,6 +10,7 @@
 //! | `programs/` | Applies a program's [`spec`], or an analyser where a table cannot say |
 //! | `code/` | Reads Python, JavaScript and four more languages |
 //! | `flow`, `files`, `scripts` | Follow content from its origin to the model, a file, a request or an interpreter |
+//! | `guess` | What the call may do as well, which only the guard looks at |
 //! | `lowering` | The state and the budget of one walk |
 //!
 //! ```
@@ -39,6 +40,7 @@ mod effect;
 mod files;
 mod flatten;
 mod flow;
+mod guess;
 mod input;
 mod lower;
 mod lowering;
@@ -53,8 +55,8 @@ pub use code::Language;
 pub use effect::{Effect, Location, ScriptFile, Site, Target};
 pub(crate) use flatten::flatten;
 pub(crate) use input::{ToolInput, strings};
-pub(crate) use lower::lower_finished;
 pub use lower::{Lowered, lower};
+pub(crate) use lower::{lower_finished, lower_with_guesses};
 pub use spec::Specs;
 pub use verb::{Gap, Verb};
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
+use super::arguments::Syntax;
 use super::programs::Analyser;
 use super::verb::Verb;
 use crate::engine::value::marks::Marked;
@@ -34,6 +35,12 @@ pub struct Program {
     /// The options that take a value.
     #[serde(default)]
     pub valued: WordList,
+    /// The options that are known to take none. Any other is read both ways.
+    #[serde(default)]
+    pub switches: WordList,
+    /// Its long options may be cut short.
+    #[serde(default)]
+    pub abbreviates: bool,
     /// Options with which it changes nothing, such as `--dry-run`.
     #[serde(default)]
     pub harmless: WordList,
@@ -51,6 +58,15 @@ pub struct Program {
     pub analyser: Option<Analyser>,
     #[serde(default)]
     pub does: Vec<Form>,
+}
+
+impl Program {
+    pub(super) fn syntax(&self) -> Syntax<'_> {
+        let Self { abbreviates, single_dash, options_first, .. } = *self;
+        let switches = [self.switches.as_str(), self.harmless.as_str()];
+        let valued = Syntax::valued(self.valued.as_str());
+        Syntax { switches, abbreviates, single_dash, options_first, ..valued }
+    }
 }
 
 /// What a program writes to stdout. `Input`, `Selection` and `Rewrite` speak of its

@@ -4,7 +4,7 @@
 
 use super::facts::Facts;
 use super::{Call, fingerprint};
-use crate::engine::effects::{Effect, Lowered, Site, Target, Verb};
+use crate::engine::effects::{Effect, Lowered, ScriptFile, Site, Target, Verb};
 use crate::engine::net::Address;
 use crate::engine::packs::Hazard;
 use crate::engine::{text, value};
@@ -22,7 +22,12 @@ pub(crate) fn approval_target(effect: &Effect, facts: &Facts) -> String {
         (Verb::Hazard(hazard), Target::Text(tool)) if *hazard == Hazard::REFUSED_TOOL => {
             tool.to_string()
         }
-        _ if is_vague(target) => format!("{target} in {}", facts.whole_call()),
+        _ if is_vague(target) => {
+            let guessed = |script: &ScriptFile| facts.lowered.guessed_scripts.get(&script.path);
+            let version = effect.script.as_deref().and_then(guessed);
+            let version = version.map(|digest| format!(" #{digest:.12}")).unwrap_or_default();
+            format!("{target}{version} in {}", facts.whole_call())
+        }
         // The same command destroys something else in another folder.
         (_, Target::Command(_)) => format!("{target} (in {folder})"),
         // Dropping a stash and cleaning the work tree are both done to the repository.

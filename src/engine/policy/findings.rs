@@ -20,6 +20,8 @@ pub struct Finding {
     pub rule: Rc<Rule>,
     pub verdict: Verdict,
     pub effect: Effect,
+    /// The effect's place among those that were judged.
+    pub(super) index: usize,
 }
 
 /// The findings of the strictest verdict that any rule gives.
@@ -56,7 +58,7 @@ impl<'s> Matcher<'s> {
         most: usize,
     ) -> Result<Vec<Finding>> {
         let (policy, mut findings) = (self.facts.policy, Vec::new());
-        for of_effect in all {
+        for (index, of_effect) in all.iter().enumerate() {
             let effect = of_effect.effect;
             for rule in self
                 .rules_about(&effect.verb)?
@@ -64,7 +66,12 @@ impl<'s> Matcher<'s> {
                 .filter(|rule| policy.verdict(rule) == verdict)
             {
                 if self.applies(rule, of_effect)? && !self.is_excepted(rule, verdict, effect) {
-                    findings.push(Finding { rule: rule.clone(), verdict, effect: effect.clone() });
+                    findings.push(Finding {
+                        rule: rule.clone(),
+                        verdict,
+                        effect: effect.clone(),
+                        index,
+                    });
                 }
             }
             if findings.len() >= most {

@@ -1,12 +1,14 @@
 //! One call before the policy: what it would do, and the verdict on that.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde_json::Value as Json;
 
 use super::facts::Facts;
 use super::{Finding, Policy, Verdict, findings, reason};
 use crate::engine::context::Context;
-use crate::engine::effects::{Action, Effect, Lowered, Target, Verb, lower, strings};
+use crate::engine::effects::{Action, Effect, Lowered, Target, Verb, lower_with_guesses, strings};
 use crate::engine::packs::Hazard;
 use crate::engine::value::Value;
 
@@ -36,14 +38,25 @@ pub struct Judgement {
 
 /// An error means that the policy cannot be applied, which is never a reason to allow the call.
 pub fn judge(call: &Call, policy: &Policy, context: &Context) -> Result<Judgement> {
-    let mut lowered = lower(&call.actions, policy.specs(), context);
+    let mut lowered = lower_with_guesses(&call.actions, policy.specs(), context);
     let of_call = effects_of_call(&Facts::new(call, &lowered, policy, context));
     lowered.effects.splice(..0, of_call);
+    let certain = lowered.effects.len();
+    lowered.effects.append(&mut lowered.guesses);
     let facts = Facts::new(call, &lowered, policy, context);
     let findings = findings::strictest(&facts)?;
     let verdict = findings.first().map_or(Verdict::Allow, |finding| finding.verdict);
     let reason = reason::for_model(&facts, &findings);
     let relies_on_saving = facts.relies_on_saving();
+    let mut guesses = lowered.effects.split_off(certain);
+    // A grant is for the effects of a call, so it keeps only the guesses that it is stopped for,
+    // and those that undo must save from.
+    let guessed = findings.iter().filter(|finding| finding.index >= certain);
+    let stopped: HashSet<_> = guessed.map(|finding| finding.effect.span).collect();
+    let saves = findings.is_empty() || relies_on_saving;
+    let destroys = |guess: &Effect| guess.changes().is_some() || guess.is_git_discard();
+    guesses.retain(|guess| stopped.contains(&guess.span) || saves && destroys(guess));
+    lowered.effects.extend(guesses);
     Ok(Judgement { verdict, findings, reason, lowered, relies_on_saving })
 }
 

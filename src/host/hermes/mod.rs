@@ -70,6 +70,12 @@ impl Host for Hermes {
             wiring: &["herma", "herma/guard.toml", "plugins/herma", "config.yaml", ".env"],
             key_files: &[".env"],
             code_markers: &["hermes_cli/main.py"],
+            processes: &[
+                "hermes gateway run",
+                "hermes_cli.main gateway run",
+                "hermes-agent",
+                "hermes-gateway",
+            ],
         }
     }
 

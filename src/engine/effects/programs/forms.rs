@@ -1,31 +1,17 @@
 //! Applying the forms of a program spec to one call.
 
 use super::Call;
-use crate::engine::effects::arguments::{Arguments, Operand, Syntax, alternatives};
+use super::fit::{Fit, fits};
 use crate::engine::effects::bash::State;
 use crate::engine::effects::effect::Target;
 use crate::engine::effects::files::Links;
 use crate::engine::effects::flow::Origin;
 use crate::engine::effects::lowering::{Lowering, Step};
-use crate::engine::effects::spec::{Form, FormEffect, Prints, Selector};
+use crate::engine::effects::spec::{FormEffect, Prints, Selector};
 use crate::engine::effects::verb::Verb;
 use crate::engine::packs::Hazard;
 use crate::engine::path::is_sweeping;
-use crate::engine::text::wildcard;
 use crate::engine::value::marks::{DEEP, FRESH, Marked, MarkedText, SOME, UNKNOWN};
-
-/// No command's name has more words than this.
-const MAX_LEADING_WORDS: usize = 10;
-
-/// A form that fits a call.
-struct Fit<'c> {
-    form: &'c Form,
-    /// Its operands are those after the form's words.
-    parsed: Arguments<'c>,
-    /// The arguments from a wrapped command's name on.
-    command: &'c [MarkedText],
-    state: State,
-}
 
 /// What the forms have to say about the program's output.
 #[derive(Default)]
@@ -39,10 +25,26 @@ struct Output {
 
 impl Lowering<'_> {
     pub(super) fn forms(&mut self, call: Call) -> Step {
-        let mut output = Output::default();
-        for fit in fits(call) {
-            self.act(call, &fit, &mut output)?;
+        let mut known: Vec<Fit> = fits(call).collect();
+        let likeliest = known.len();
+        if !call.spec.does.is_empty() {
+            for reading in self.other_readings(call)? {
+                self.spend(call.cost() * call.spec.does.len() / 4 + 16 * known.len())?;
+                let is_new = |fit: &Fit| !known.iter().any(|other| fit.does_the_same_as(other));
+                let new: Vec<Fit> = fits(Call { reading, ..call }).filter(is_new).collect();
+                if !new.is_empty() {
+                    self.guess(|this| this.act_on_all(call, &new))?;
+                }
+                known.extend(new);
+            }
         }
+        known.truncate(likeliest);
+        self.act_on_all(call, &known)
+    }
+
+    fn act_on_all(&mut self, call: Call, fits: &[Fit]) -> Step {
+        let mut output = Output::default();
+        fits.iter().try_for_each(|fit| self.act(call, fit, &mut output))?;
         if output.delegated {
             return Ok(());
         }
@@ -175,7 +177,7 @@ impl Lowering<'_> {
             return self.shell(&code, &[], state);
         }
         self.wrapped(fit.command, state)?;
-        // An option that the spec does not list may have taken a value, and then the command starts later.
+        // If no known program stands behind a long option, that is likely to be its value.
         let after_long_option =
             fit.parsed.flags.last().is_some_and(|flag| flag.name.starts_with("--"));
         if let [first, rest @ ..] = fit.command
@@ -204,120 +206,4 @@ fn selection(text: &str) -> MarkedText {
         _ => format!("{line}\n"),
     };
     text.split(['\n', '\0']).filter(|line| !line.is_empty()).map(narrow).collect()
-}
-
-fn fits<'c>(call: Call<'c>) -> impl Iterator<Item = Fit<'c>> {
-    let plain = call.parse();
-    call.spec.does.iter().filter_map(move |form| {
-        let mut parsed = match form.valued.as_str() {
-            "" if leading(&form.words.iter().collect::<Vec<_>>(), &plain.operands).is_none() => {
-                return None;
-            }
-            more => Arguments::parse(
-                call.words,
-                Syntax { valued: [call.spec.valued.as_str(), more], ..call.syntax() },
-            ),
-        };
-        parsed.operands.drain(..leading(&form.words.iter().collect::<Vec<_>>(), &parsed.operands)?);
-        let mut fit = Fit { form, parsed, command: &[], state: State::default() };
-        if fit.takes_the_rest() {
-            let start = match form.on.0.contains(&Selector::Separator) {
-                true => fit.parsed.separator? + 1,
-                false => fit
-                    .parsed
-                    .operands
-                    .get(form.skip)
-                    .map_or(call.words.len(), |operand| operand.index),
-            };
-            fit.parsed.flags.retain(|flag| flag.index < start);
-            fit.command = call.words.get(start..)?;
-        }
-        fit.state = call.moved(&fit.parsed);
-        fit.holds(call).then_some(fit)
-    })
-}
-
-/// How many operands the form's words take up, if they match.
-fn leading(words: &[&str], operands: &[Operand]) -> Option<usize> {
-    let Some((word, later_words)) = words.split_first() else { return Some(0) };
-    let operands = operands.get(..MAX_LEADING_WORDS).unwrap_or(operands);
-    if *word == "**" {
-        return (0..=operands.len())
-            .find_map(|skipped| Some(skipped + leading(later_words, operands.get(skipped..)?)?));
-    }
-    let (operand, later) = operands.split_first()?;
-    let taken = is_any_of(word, operand.text).then(|| leading(later_words, later)).flatten();
-    Some(1 + taken.or_else(|| leading(words, later).filter(|_| operand.doubtful))?)
-}
-
-fn is_any_of(patterns: &str, text: &str) -> bool {
-    text.len() < 1024 && {
-        let text = text.unglobbed().to_lowercase();
-        alternatives(patterns).any(|pattern| wildcard(&pattern.to_lowercase(), &text))
-    }
-}
-
-impl<'c> Fit<'c> {
-    fn takes_the_rest(&self) -> bool {
-        matches!(self.form.effect, FormEffect::Wrap | FormEffect::Shell)
-            && self.form.on.0.iter().all(|selector| *selector == Selector::Separator)
-    }
-
-    fn holds(&mut self, call: Call) -> bool {
-        let form = self.form;
-        let present = |parsed: &Arguments, wanted: &str| {
-            alternatives(wanted).any(|wanted| match wanted.starts_with('-') {
-                true => parsed.has(wanted),
-                false => parsed.operands.iter().any(|operand| is_any_of(wanted, operand.text)),
-            })
-        };
-        let only_reads = matches!(
-            form.effect,
-            FormEffect::Print | FormEffect::Fetch | FormEffect::Verb(Verb::Read | Verb::Show)
-        );
-        // BSD tools take a late `--help` for a file, so it excuses only what is not done to files.
-        let asks_for_help =
-            matches!(form.effect, FormEffect::PrintToken | FormEffect::Verb(Verb::Hazard(_)))
-                && self.parsed.has("--help -help");
-        let excused = asks_for_help || !only_reads && self.parsed.has(call.spec.harmless.as_str());
-        if excused || form.without.iter().any(|unwanted| present(&self.parsed, unwanted)) {
-            return false;
-        }
-        self.parsed.complete(alternatives(form.with.as_str()).chain(form.tree.iter()));
-        form.with.iter().all(|wanted| present(&self.parsed, wanted))
-            && form.operands.is_none_or(|wanted| wanted == (self.parsed.operands.len() > form.skip))
-            && (form.env.as_str().is_empty()
-                || form.env.iter().any(|name| call.state.assigned.contains(name)))
-            && (form.effect != FormEffect::Shell
-                || self.takes_the_rest()
-                || !self.selected().is_empty())
-    }
-
-    /// The arguments that the form's `on` selects.
-    fn selected(&self) -> Vec<&'c str> {
-        let operands = self.parsed.texts();
-        let select = |selector: &'c Selector| -> Vec<&'c str> {
-            let all = operands.iter().copied();
-            match selector {
-                Selector::Operands => all.collect(),
-                Selector::First => all.take(1).collect(),
-                Selector::Second => all.skip(1).take(1).collect(),
-                Selector::Rest => all.skip(1).collect(),
-                Selector::Last => all.rev().take(1).collect(),
-                Selector::AllButLast => all.take(operands.len().saturating_sub(1)).collect(),
-                Selector::Stdin | Selector::Separator => Vec::new(),
-                Selector::Option(name) => self.parsed.values(name),
-                Selector::Prefix(prefix) => {
-                    all.filter_map(|operand| operand.strip_prefix(prefix)).collect()
-                }
-                Selector::Path(path) => vec![path],
-            }
-        };
-        let selected: Vec<_> = self.form.on.0.iter().flat_map(select).collect();
-        if selected.is_empty() {
-            self.form.default.as_deref().into_iter().collect()
-        } else {
-            selected
-        }
-    }
 }

@@ -5,6 +5,7 @@ mod archives;
 pub(crate) mod containers;
 mod databases;
 mod find;
+mod fit;
 mod forms;
 mod git;
 mod http;
@@ -18,7 +19,7 @@ mod xargs;
 
 use serde::Deserialize;
 
-use super::arguments::{Arguments, Syntax};
+use super::arguments::{Arguments, Reading, Syntax};
 use super::bash::{State, is_name};
 use super::effect::{Site, Target};
 use super::files::Links;
@@ -68,6 +69,29 @@ pub enum Analyser {
     Xargs,
 }
 
+impl Analyser {
+    /// Whether it tells options from operands as its spec does. The others have a grammar of their own.
+    fn follows_the_spec(self) -> bool {
+        use Analyser::*;
+        !matches!(
+            self,
+            Container
+                | Echo
+                | Fd
+                | Find
+                | Git
+                | Interpreter
+                | Kill
+                | List
+                | Names
+                | Shell
+                | Tar
+                | Tee
+                | Tmux
+        )
+    }
+}
+
 /// One start of a program, as one of its specs sees it.
 #[derive(Clone, Copy)]
 struct Call<'c> {
@@ -75,12 +99,21 @@ struct Call<'c> {
     words: &'c [MarkedText],
     spec: &'c Program,
     state: &'c State,
+    reading: Reading,
 }
 
 impl<'c> Call<'c> {
     fn syntax(&self) -> Syntax<'c> {
-        let Program { single_dash, options_first, .. } = *self.spec;
-        Syntax { single_dash, options_first, ..Syntax::valued(self.spec.valued.as_str()) }
+        Syntax { reading: self.reading, ..self.spec.syntax() }
+    }
+
+    fn is_harmless(&self, parsed: &Arguments) -> bool {
+        parsed.surely_has(self.spec.harmless.as_str())
+    }
+
+    /// What it costs to go through the words once more.
+    fn cost(&self) -> usize {
+        self.words.iter().map(|word| 32 + word.len() / 4).sum()
     }
 
     fn parse(&self) -> Arguments<'c> {
@@ -178,7 +211,7 @@ impl Lowering<'_> {
         for name in names {
             let specs = self.specs_of(name)?;
             for spec in &specs {
-                self.apply(Call { name, words, spec, state })?;
+                self.apply(Call { name, words, spec, state, reading: Reading::default() })?;
             }
             if !specs.is_empty() {
                 return Ok(true);
@@ -189,6 +222,24 @@ impl Lowering<'_> {
 
     fn apply(&mut self, call: Call) -> Step {
         let Some(analyser) = call.spec.analyser else { return self.forms(call) };
+        if analyser.follows_the_spec() {
+            for reading in self.other_readings(call)? {
+                self.spend(call.cost())?;
+                self.guess(|this| this.analyse(analyser, Call { reading, ..call }))?;
+            }
+        }
+        self.analyse(analyser, call)
+    }
+
+    fn other_readings(&mut self, call: Call) -> Step<Vec<Reading>> {
+        if !self.guesses.wanted || call.reading != Reading::default() {
+            return Ok(Vec::new());
+        }
+        self.spend(call.cost())?;
+        Ok(call.syntax().other_readings(call.words))
+    }
+
+    fn analyse(&mut self, analyser: Analyser, call: Call) -> Step {
         match analyser {
             Analyser::Awk => self.awk(call),
             Analyser::Container => self.container(call),

@@ -29,6 +29,13 @@ fn ends<'c>(parsed: &Arguments<'c>) -> Option<(Vec<&'c str>, &'c str)> {
     Some((sources, destination))
 }
 
+/// Of `-n`, `-f` and `-i`, the last counts.
+fn keeps_existing(parsed: &Arguments) -> bool {
+    const KEEP: &str = "-n --no-clobber --update=none*";
+    let last = parsed.last_of("-n --no-clobber --update -f --force -i --interactive");
+    parsed.surely_has(KEEP) && matches!(last, Some("-n" | "--no-clobber" | "--update"))
+}
+
 impl Lowering<'_> {
     pub(super) fn copy(&mut self, call: Call, moves: bool) -> Step {
         let (parsed, cwd) = (call.parse(), call.cwd());
@@ -45,7 +52,7 @@ impl Lowering<'_> {
         let to = self.locate(cwd, destination, Links::Follow);
         let carrying = Carrying {
             tree: moves || parsed.has("-r -R -a --recursive --archive"),
-            keeps_existing: parsed.has("-n --no-clobber"),
+            keeps_existing: keeps_existing(&parsed),
             into_folder: self.goes_into(&parsed, &sources, destination, &to),
         };
         for source in sources {
@@ -168,8 +175,7 @@ impl Lowering<'_> {
     pub(super) fn sync(&mut self, call: Call) -> Step {
         let (parsed, cwd) = (call.parse(), call.cwd());
         let mut sources = parsed.texts();
-        let Some(destination) = sources.pop().filter(|_| !parsed.has(call.spec.harmless.as_str()))
-        else {
+        let Some(destination) = sources.pop().filter(|_| !call.is_harmless(&parsed)) else {
             return Ok(());
         };
         let to = self.locate_anywhere(cwd, destination);
