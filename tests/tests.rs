@@ -12,4 +12,5 @@ mod recall;
 mod released;
 mod research;
 mod support;
+mod undo;
 mod validate;

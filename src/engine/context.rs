@@ -27,7 +27,8 @@ pub trait History {
     fn claim_covers(&self, root: &str, born: SystemTime) -> bool;
 
     /// Whether the session found uncommitted work at `path`, or someone else has changed it since.
-    fn was_owners_work(&self, _path: &str) -> bool {
+    /// The file last `changed` then, in nanoseconds.
+    fn was_owners_work(&self, _path: &str, _changed: i64) -> bool {
         false
     }
 

@@ -21,7 +21,8 @@ pub(crate) fn tool(event: &Event, setup: &Setup) -> Result<()> {
         true => Ended::Stopped,
         false => Ended::Changing,
     };
-    UndoStore::new(&setup.home).note_call_ended(&tracker.key, ended);
+    // It fails where the session has saved nothing.
+    let _ = UndoStore::new(&setup.home).note_call_ended(&tracker.key, ended);
     tracker.learn(&call.actions, &lowered)?;
     tracker.note_milestones(&lowered, &guard.credentials)?;
     let started = tracker.start.session.started;

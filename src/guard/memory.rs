@@ -32,8 +32,8 @@ impl History for Memory<'_> {
         self.tracker.claim_covers(root, born)
     }
 
-    fn was_owners_work(&self, path: &str) -> bool {
-        self.saver.was_owners_work(path)
+    fn was_owners_work(&self, path: &str, changed: i64) -> bool {
+        self.saver.was_owners_work(path, changed)
     }
 
     fn is_session_work(&self, path: &str, changed: i64) -> bool {

@@ -1,25 +1,20 @@
-//! When a session was at work, and what it found when it came.
+//! What a session found when it came, and so which uncommitted work is the owner's.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{File, OpenOptions};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::UndoStore;
-use super::record::{Moment, Tree, moment};
+use super::record::{Content, Moment, Tree, moment};
+use crate::engine::path::below;
 use crate::store::Record;
-use crate::sys;
 
-/// How long a call counts as running if its end is never reported.
-const LONGEST_CALL: Duration = Duration::from_secs(10 * 60);
+/// In a long turn the net is cast again after this, since the owner may be at work too.
+const NET_LASTS: Moment = 10 * 60 * 1_000_000_000;
 
-/// The time of its file is when the session's last call ended, or will have at the latest.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Activity {
-    pub started: Moment,
     /// For each workspace, the turn in which the net was last cast there, and when.
     pub nets: BTreeMap<String, (String, Moment)>,
     /// Each tree as the session first found it, by its top.
@@ -32,57 +27,31 @@ impl Record for Activity {
     const VERSION: u32 = 1;
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ended {
-    ReadOnly,
-    /// It may have changed files.
-    Changing,
-    /// It would have, but it never ran.
-    Stopped,
-}
-
-impl UndoStore {
-    /// When the session's last call that could change a file ended; now, if one is running.
-    pub(super) fn last_call(&self, session: &str) -> Option<Moment> {
-        modified(&self.activities.path(session))
+impl Activity {
+    /// A call that names no turn belongs to the present one.
+    pub(super) fn has_net(&self, workspace: &str, turn: &str) -> bool {
+        self.nets.get(workspace).is_some_and(|(cast_in, at)| {
+            (cast_in == turn || turn.is_empty())
+                && (0..NET_LASTS).contains(&(moment(Timestamp::now()) - at))
+        })
     }
 
-    pub(super) fn note_call_running(&self, session: &str) {
-        self.note(session, SystemTime::now() + LONGEST_CALL);
+    /// Whether the session knows all that was uncommitted around `path` when it came.
+    pub(super) fn has_surveyed(&self, path: &str) -> bool {
+        let around = self.found.values().filter(|tree| below(path, &tree.top).is_some());
+        around.max_by_key(|tree| tree.top.len()).is_some_and(|tree| tree.is_complete)
     }
 
-    /// The same for a call of any kind.
-    pub(super) fn last_seen(&self, session: &str) -> Option<Moment> {
-        self.last_call(session).max(modified(&self.seen(session)))
-    }
-
-    pub(crate) fn note_call_ended(&self, session: &str, ended: Ended) {
-        let (now, record) = (SystemTime::now(), self.activities.path(session).metadata());
-        match record.and_then(|record| record.modified()) {
-            Ok(noted) if ended == Ended::Changing || ended == Ended::Stopped && noted > now => {
-                self.note(session, now);
+    /// The uncommitted files that it found. A list that cannot be read stands for all of its tree.
+    pub(super) fn found_uncommitted(&self, store: &UndoStore) -> HashSet<String> {
+        let is_work =
+            |content: &Content| !matches!(content, Content::Committed { .. } | Content::Folder);
+        let listed = self.found.values().flat_map(|tree| match store.listed(tree) {
+            Ok(all) => {
+                all.into_iter().filter(|it| is_work(&it.content)).map(|it| it.path).collect()
             }
-            Ok(_) => {
-                let seen =
-                    sys::fs::open_private(&self.seen(session), OpenOptions::new().write(true));
-                let _ = seen.and_then(|file| file.set_modified(now));
-            }
-            Err(_) => {}
-        }
+            Err(_) => vec![tree.top.clone()],
+        });
+        listed.collect()
     }
-
-    /// An empty file, whose time is that of the session's last call that changed nothing.
-    fn seen(&self, session: &str) -> PathBuf {
-        self.activities.path(session).with_extension("seen")
-    }
-
-    /// If it fails, later changes are taken for the owner's, which undo then leaves alone.
-    fn note(&self, session: &str, time: SystemTime) {
-        let _ = File::open(self.activities.path(session)).and_then(|file| file.set_modified(time));
-    }
-}
-
-fn modified(path: &Path) -> Option<Moment> {
-    let time = path.metadata().ok()?.modified().ok()?;
-    Some(moment(Timestamp::try_from(time.min(SystemTime::now())).ok()?))
 }

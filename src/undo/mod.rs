@@ -22,12 +22,13 @@ mod scan;
 mod selection;
 mod stat_cache;
 mod store;
+mod timesheet;
 mod writer;
 
-pub(crate) use activity::Ended;
 pub(crate) use plan::{Plan, Step};
 pub(crate) use record::{Content, Occasion, Save, Unsaved};
 pub(crate) use restore::{Restored, restore};
 pub(crate) use saver::Saver;
 pub(crate) use selection::Selection;
 pub(crate) use store::UndoStore;
+pub(crate) use timesheet::Ended;

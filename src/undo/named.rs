@@ -1,11 +1,11 @@
 //! Saving what a call names: the targets of its effects, and what its git discards drop.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use super::record::{Content, Moment, Refs, Save, Unsaved, Version, Worth};
+use super::record::{Content, Refs, Save, Unsaved, Version, Worth};
 use super::stat_cache::{self, Known, StatCache};
+use super::timesheet::Timesheet;
 use super::writer::{Need, Writer};
 use crate::engine::effects::{Effect, Verb, paths};
 use crate::engine::machine::git::Git;
@@ -92,8 +92,7 @@ impl Targets {
 pub(super) struct Named<'a, 'f> {
     pub facts: &'a Facts<'f>,
     pub machine: &'a dyn Machine,
-    /// What changed within this time is the agent's own work.
-    pub session: RangeInclusive<Moment>,
+    pub timesheet: &'a Timesheet,
     pub deadline: Instant,
 }
 
@@ -120,7 +119,7 @@ impl Named<'_, '_> {
             let cache = top.and_then(|top| {
                 caches.entry(top).or_insert_with(|| StatCache::open(writer.store, top)).as_ref()
             });
-            let is_owners = !self.session.contains(&entry.stat.changed);
+            let is_owners = !self.timesheet.covers(entry.stat.changed);
             let content = cache
                 .and_then(|cache| committed(cache, path, &entry))
                 .unwrap_or_else(|| self.content(path, &entry, *stake, is_owners, writer));
@@ -146,12 +145,8 @@ impl Named<'_, '_> {
         if Instant::now() >= self.deadline {
             return Content::Unsaved(Unsaved::OutOfTime);
         }
-        match writer.keep(
-            path,
-            entry,
-            self.facts,
-            if is_owners { Need::Loss } else { Need::Intermediate },
-        ) {
+        let need = if is_owners { Need::Loss } else { Need::Intermediate };
+        match writer.keep(path, entry, self.facts, need) {
             Content::Unsaved(_) if stake < Stake::Content => Content::Untouched,
             content => content,
         }

@@ -6,18 +6,17 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 
-use super::record::{Content, Moment, Tree, Unsaved, Version, moment};
+use super::record::{Content, LAG, Moment, Tree, Unsaved, Version, moment};
 use super::scan::{Scan, Scanner};
 use super::stat_cache::{self, Header, Known, StatCache, hash};
+use super::timesheet::Timesheet;
 use super::writer::{Need, Writer};
 use crate::engine::machine::git::{Blob, Git};
 use crate::engine::machine::{Entry, Kind, Machine, work_tree};
 use crate::engine::policy::Keep;
 use crate::sys;
 
-/// A file that changed this recently could change again and keep its times.
-const TICK: Moment = 10_000_000;
-/// The same on a file system that keeps whole seconds.
+/// How long a file can go on changing and keep its times, on a file system that keeps whole seconds.
 const COARSE_TICK: Moment = 2_000_000_000;
 /// A chunk ends after about this many versions, at a path and not at a count, so that one new file
 /// changes one chunk.
@@ -26,15 +25,14 @@ const CHUNK_LENGTH: u64 = 256;
 pub(super) struct Net<'a, 'f> {
     pub scanner: Scanner<'a, 'f>,
     pub machine: &'a dyn Machine,
-    /// What changed within this time is the agent's own work.
-    pub session: std::ops::RangeInclusive<Moment>,
+    pub timesheet: &'a Timesheet,
 }
 
 /// What casting the net has brought in.
 #[derive(Default)]
 pub(super) struct Catch {
     pub trees: Vec<Tree>,
-    /// The uncommitted files that changed after the session's last call.
+    /// The uncommitted files that changed between the session's calls.
     pub changed_by_others: Vec<String>,
     pub holds_owners_work: bool,
 }
@@ -77,12 +75,9 @@ impl Net<'_, '_> {
             (moment(Timestamp::now()), umask(), git.and_then(|git| git.head()));
         let is_settled = |entry: &Entry| {
             let changed = entry.stat.changed;
-            now - changed > if changed % 1_000_000_000 == 0 { COARSE_TICK } else { TICK }
+            now - changed > if changed % 1_000_000_000 == 0 { COARSE_TICK } else { LAG }
         };
-        let folders = scan
-            .folders
-            .iter()
-            .map(|(path, entry, is_empty)| hash((path, entry.stat.mode, is_empty)));
+        let folders = scan.folders.iter().map(|(path, entry)| hash((path, entry.stat.mode)));
         let keys = scan.files.iter().map(|(path, entry)| stat_cache::key(path, &entry.stat));
         let summary = hash((keys.chain(folders).fold(0, u64::wrapping_add), &head, umask));
         let cache = StatCache::open(writer.store, top);
@@ -91,9 +86,7 @@ impl Net<'_, '_> {
             .as_ref()
             .map(|it| &it.header)
             .filter(|it| (it.basis, it.summary) == (basis, Some(summary)))
-            && scan.files.iter().all(|(_, entry)| {
-                entry.stat.changed <= *self.session.end() || self.session.is_empty()
-            })
+            && scan.files.iter().all(|(_, entry)| !self.timesheet.was_idle_at(entry.stat.changed))
         {
             return tree.clone();
         }
@@ -130,8 +123,7 @@ impl Net<'_, '_> {
                     .map(|it| (stat_cache::key(path, &entry.stat), it)),
             );
             let is_committed = matches!(known, Some(Known::Blob(_)));
-            if !is_committed && !self.session.is_empty() && entry.stat.changed > *self.session.end()
-            {
+            if !is_committed && self.timesheet.was_idle_at(entry.stat.changed) {
                 catch.changed_by_others.push(path.clone());
             }
             let usual = blob.map(|blob| Tree::usual_mode(umask, blob.is_executable));
@@ -144,10 +136,8 @@ impl Net<'_, '_> {
             Some(entry) => Version::of(path, &entry, Content::Unsaved(Unsaved::Excluded)),
             None => Version::absent(path),
         }));
-        let odd = scan.folders.iter().filter(|(_, entry, is_empty)| {
-            *is_empty || entry.stat.mode != Tree::usual_mode(umask, true)
-        });
-        versions.extend(odd.map(|(path, entry, _)| Version::of(path, entry, Content::Folder)));
+        versions
+            .extend(scan.folders.iter().map(|(path, it)| Version::of(path, it, Content::Folder)));
 
         versions.sort_unstable_by(|one, other| one.path.cmp(&other.path));
         let need = if catch.holds_owners_work { Need::Precaution } else { Need::Intermediate };
@@ -242,7 +232,7 @@ impl Net<'_, '_> {
         if Instant::now() >= self.scanner.deadline && entry.kind == Kind::File {
             return Content::Unsaved(Unsaved::OutOfTime);
         }
-        let is_owners = !self.session.contains(&entry.stat.changed);
+        let is_owners = !self.timesheet.covers(entry.stat.changed);
         let need = if is_owners { Need::Precaution } else { Need::Intermediate };
         let content = writer.keep(path, entry, self.scanner.facts, need);
         catch.holds_owners_work |= is_owners && matches!(content, Content::Stored(_));

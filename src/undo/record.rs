@@ -13,6 +13,9 @@ use crate::store::{self, Record};
 /// Nanoseconds since 1970, as file times are.
 pub(super) type Moment = i64;
 
+/// File times come from a clock that lags behind ours by at most this.
+pub(super) const LAG: Moment = 10_000_000;
+
 pub(super) fn moment(time: Timestamp) -> Moment {
     time.as_nanosecond().try_into().unwrap_or(Moment::MAX)
 }
@@ -25,8 +28,6 @@ pub(crate) struct Save {
     pub occasion: Occasion,
     /// The call that it came before, in brief and redacted.
     pub call: String,
-    /// When the session's previous call ended. What changed since then is not the agent's doing.
-    pub(super) idle_since: Moment,
     pub(super) worth: Worth,
     pub files: Vec<Version>,
     pub trees: Vec<Tree>,
@@ -122,14 +123,13 @@ pub(super) struct Refs {
 }
 
 impl Save {
-    pub(super) fn new(occasion: Occasion, session: &str, call: String, idle_since: Moment) -> Self {
+    pub(super) fn new(occasion: Occasion, session: &str, call: String) -> Self {
         Self {
             id: store::new_code(),
             time: Timestamp::now(),
             session: session.into(),
             occasion,
             call,
-            idle_since,
             worth: Worth::Intermediate,
             files: Vec::new(),
             trees: Vec::new(),

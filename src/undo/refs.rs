@@ -36,7 +36,7 @@ impl Refs {
             "rev-list",
             "--walk-reflogs",
             "--no-commit-header",
-            "--format=%H %gs",
+            "--format=%H %s",
             "refs/stash",
             "--",
         ]);

@@ -10,9 +10,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::UndoStore;
-use super::activity::{Activity, Ended};
 use super::plan::{PATIENCE, Plan, Step};
 use super::record::{Content, Occasion, Save, Version, Worth};
+use super::timesheet::Ended;
 use super::writer::{Need, Writer};
 use crate::engine::machine::Kind;
 use crate::engine::machine::git::Git;
@@ -41,7 +41,7 @@ pub(crate) fn restore(
     label: String,
     force: bool,
 ) -> Result<Restored> {
-    let mut save = Save::new(Occasion::Undo, "", label, 0);
+    let mut save = Save::new(Occasion::Undo, "", label);
     (save.session, save.worth) = (format!("undo {}", save.id), Worth::Owners);
     let session = save.session.clone();
     let mut writer = Writer::open(store, &facts.policy.undo, &session)?;
@@ -60,8 +60,7 @@ pub(crate) fn restore(
     writer
         .finish(&save)
         .context("nothing was restored, because the present state cannot be saved first")?;
-    store.activities.put(&session, &Activity::default())?;
-    store.note_call_running(&session);
+    store.note_call_running(&session)?;
 
     for step in &plan.refs {
         let machine = &RealMachine::until(Instant::now() + PATIENCE);
@@ -84,7 +83,7 @@ pub(crate) fn restore(
             restored.failures.push((folder.path.clone(), error.into()));
         }
     }
-    store.note_call_ended(&session, Ended::Changing);
+    let _ = store.note_call_ended(&session, Ended::Changing);
     Ok(restored)
 }
 

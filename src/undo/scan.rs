@@ -18,8 +18,7 @@ const MAX_ENTRIES: usize = 150_000;
 pub(super) struct Scan {
     /// Files and links.
     pub files: Vec<(String, Entry)>,
-    /// Each with whether it is empty.
-    pub folders: Vec<(String, Entry, bool)>,
+    pub folders: Vec<(String, Entry)>,
     /// The work trees inside, which are trees of their own.
     pub nested: Vec<String>,
     pub is_complete: bool,
@@ -55,7 +54,7 @@ impl Scanner<'_, '_> {
                 } else if CACHE_MARKERS.into_iter().any(holds) {
                     continue;
                 }
-                scan.folders.push((folder, entry, inside.is_empty()));
+                scan.folders.push((folder, entry));
             }
             for (path, entry) in inside.into_iter().filter(|(path, _)| !path.ends_with("/.git")) {
                 match entry.kind {

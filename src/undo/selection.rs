@@ -6,14 +6,12 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::UndoStore;
-use super::record::{Content, Moment, Occasion, Save, Tree, Version, moment};
+use super::record::{Content, LAG, Moment, Occasion, Save, Tree, Version, moment};
+use super::timesheet::Timesheet;
 use crate::engine::machine::Machine;
 use crate::engine::machine::git::{Blob, Git};
 use crate::engine::path::below;
 use crate::engine::text::spelling;
-
-/// File times come from a clock that lags behind ours by at most this.
-const LAG: Moment = 10_000_000;
 
 pub(crate) struct Selection<'a> {
     /// Oldest first.
@@ -23,7 +21,7 @@ pub(crate) struct Selection<'a> {
     /// A file that has not changed since then stays as it is.
     pub(super) since: Moment,
     /// The times in which the agent, or an undo, was at work.
-    at_work: Vec<(Moment, Moment)>,
+    at_work: Vec<Timesheet>,
     last_call: Moment,
 }
 
@@ -58,8 +56,9 @@ impl<'a> Selection<'a> {
         for save in earlier.iter().filter(|save| save.occasion == Occasion::Turn) {
             let next =
                 later.iter().find(|it| it.session == save.session && it.occasion == Occasion::Turn);
-            let ended = next.map(|it| it.idle_since).or_else(|| store.last_call(&save.session));
-            if ended > Some(moment(time)) {
+            let turn_ends = next.map_or(Moment::MAX, |next| moment(next.time) - LAG);
+            let last_spell = store.timesheet(&save.session).last_spell_before(turn_ends);
+            if last_spell.is_some_and(|(_, end)| end > moment(time)) {
                 straddling.extend(save.trees.iter().map(|tree| ((&save.session, &tree.top), save)));
             }
         }
@@ -72,16 +71,8 @@ impl<'a> Selection<'a> {
 
     fn new(saves: Vec<&'a Save>, all: &[Save], store: &UndoStore) -> Self {
         let chosen: BTreeSet<_> = saves.iter().map(|save| &save.session).collect();
-        let (mut at_work, mut next_idle) = (Vec::new(), BTreeMap::new());
-        for save in all
-            .iter()
-            .rev()
-            .filter(|it| chosen.contains(&it.session) || it.occasion == Occasion::Undo)
-        {
-            let idle = next_idle.insert(&save.session, save.idle_since);
-            let end = idle.or_else(|| store.last_call(&save.session)).unwrap_or_default();
-            at_work.push((moment(save.time) - LAG, end));
-        }
+        let undos = all.iter().filter(|it| it.occasion == Occasion::Undo).map(|it| &it.session);
+        let at_work = undos.chain(chosen.clone()).map(|session| store.timesheet(session)).collect();
         let last_call =
             chosen.iter().filter_map(|it| store.last_seen(it)).max().unwrap_or_default();
         Self { saves, only: None, since: Moment::MIN, at_work, last_call }
@@ -94,7 +85,7 @@ impl<'a> Selection<'a> {
     /// Whether a file that last `changed` then was changed by someone other than the agent.
     pub(super) fn is_by_others(&self, changed: Moment) -> bool {
         self.saves.first().is_some_and(|first| changed > moment(first.time))
-            && !self.at_work.iter().any(|(from, until)| (*from..=*until).contains(&changed))
+            && !self.at_work.iter().any(|timesheet| timesheet.covers(changed))
     }
 
     pub(super) fn is_after_last_call(&self, changed: Moment) -> bool {

@@ -129,9 +129,12 @@ impl<'a> Writer<'a> {
             (_, Keep::Excluded) => Content::Unsaved(Unsaved::Excluded),
             (_, Keep::Secret) => Content::Unsaved(Unsaved::Secret),
             (_, Keep::TooLarge) => Content::Unsaved(Unsaved::TooLarge),
-            (Kind::File, _) => {
-                self.copy(path, entry, need).map_or_else(Content::Unsaved, Content::Stored)
-            }
+            (Kind::File, _) => match self.copy(path, entry, need) {
+                Ok(id) => Content::Stored(id),
+                // A parallel call has just removed it.
+                Err(_) if !spelling::path(path).exists() => Content::Absent,
+                Err(cause) => Content::Unsaved(cause),
+            },
             (Kind::Link(target), _) => Content::Link(target.clone()),
             (Kind::Folder, _) => Content::Folder,
             (Kind::Special, _) => Content::Unsaved(Unsaved::Failed),

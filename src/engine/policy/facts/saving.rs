@@ -9,10 +9,10 @@ use crate::engine::packs::Place;
 use crate::engine::path::components;
 
 /// Programs that change no file, unless their effects say so. Any other may change anything.
-const READERS: &str = "[ awk basename bat cat cd cmp column comm cut date df diff dirname du echo egrep \
-    env export false fd file find free grep head hostname id jq less ls man md5sum nl nproc pgrep \
+const READERS: &str = "[ basename bat cat cd cmp column comm cut date df diff dirname du echo egrep \
+    env export false fd file find free grep head hostname id jq ls md5sum nl nproc pgrep \
     printenv printf ps pwd readlink realpath rg sed seq set sha256sum sleep sort stat tac tail test \
-    tr tree true type uname uniq uptime wc which whoami xargs";
+    tr true type uname uniq uptime wc which whoami xargs";
 const GIT_READERS: &str = "blame cat-file describe diff fetch grep log ls-files ls-remote ls-tree \
     merge-base rev-list rev-parse shortlog show status";
 
@@ -149,7 +149,8 @@ impl Facts<'_> {
 
     /// An edit may give a file a new birth, which does not make it the agent's.
     pub(super) fn is_owners(&self, path: &str) -> bool {
-        !self.is_own(path) || self.context.history.was_owners_work(path)
+        let changed = self.machine().entry(path).map_or(0, |entry| entry.stat.changed);
+        !self.is_own(path) || self.context.history.was_owners_work(path, changed)
     }
 
     fn is_committed(&self, path: &str) -> bool {
