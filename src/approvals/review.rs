@@ -21,6 +21,8 @@ pub(crate) struct Review {
 struct Passed {
     title: String,
     text: String,
+    #[serde(default)]
+    evidence: Vec<String>,
 }
 
 /// A review's tally, until it has been posted.
@@ -46,10 +48,11 @@ impl Review {
     /// A request for each recommendation that passed. Nothing is stored.
     pub(crate) fn tickets(&self, requests: &RequestStore) -> Result<Vec<Ticket>> {
         let credentials = requests.home.credentials()?;
-        let ticket = |Passed { title, text }: &Passed| {
+        let ticket = |Passed { title, text, evidence }: &Passed| {
             let key = digest(json!([title, text]).to_string());
             let (title, text) = (credentials.redact_words(title), credentials.redact_words(text));
-            Ticket::new(key, Subject::Recommendation { title, text }, Timestamp::now())
+            let evidence = evidence.iter().map(|line| credentials.redact_words(line)).collect();
+            Ticket::new(key, Subject::Recommendation { title, text, evidence }, Timestamp::now())
         };
         Ok(self.passed.iter().map(ticket).collect())
     }

@@ -32,7 +32,13 @@ impl Record for Ticket {
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(crate) enum Subject {
     Call(Call),
-    Recommendation { title: String, text: String },
+    Recommendation {
+        title: String,
+        text: String,
+        /// The facts and runs that it cites.
+        #[serde(default)]
+        evidence: Vec<String>,
+    },
 }
 
 /// A stopped call, whole but for its secrets.

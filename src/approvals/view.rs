@@ -9,15 +9,19 @@ use crate::engine::text;
 const HEADLINE_CHARS: usize = 100;
 
 impl Ticket {
-    /// The whole request, with hidden characters spelt out. The rules come last, where no length
-    /// of call can push them off the screen.
+    /// The whole request, with hidden characters spelt out. The rules or the evidence come last,
+    /// where no length of text can push them off the screen.
     pub(crate) fn whole(&self) -> String {
         let call = match &self.subject {
             Subject::Call(call) => call,
-            Subject::Recommendation { title, text } => {
+            Subject::Recommendation { title, text, evidence } => {
                 let is_titled = text.lines().next().is_some_and(|line| line.contains(title));
                 let whole = if is_titled { text.clone() } else { format!("{title}\n\n{text}") };
-                return text::printable(whole.trim_end()).into_owned();
+                let whole = text::printable(whole.trim_end()).into_owned();
+                if evidence.is_empty() {
+                    return whole;
+                }
+                return format!("{whole}\n\n{}", row("Evidence", &evidence.join("\n")));
             }
         };
         let mut rows = vec![row("Tool", &call.tool), row("Directory", &call.directory)];

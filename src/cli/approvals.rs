@@ -83,8 +83,8 @@ pub(super) fn listing(requests: &RequestStore, ticket: &Ticket) -> Value {
             "kind": "call", "tool": call.tool, "input": call.input, "directory": call.directory,
             "session": call.session, "findings": call.findings,
         }),
-        Subject::Recommendation { title, text } => {
-            json!({"kind": "recommendation", "title": title, "text": text})
+        Subject::Recommendation { title, text, evidence } => {
+            json!({"kind": "recommendation", "title": title, "text": text, "evidence": evidence})
         }
     };
     let common = json!({

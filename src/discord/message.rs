@@ -84,7 +84,8 @@ mod tests {
     proptest::proptest! {
         #[test]
         fn every_part_fits_and_has_one_code_block(text in "(`{1,7}|\n|@everyone|😀{40}|x{99}){0,400}") {
-            let subject = Subject::Recommendation { title: "```title".into(), text };
+            let (title, evidence) = ("```title".into(), vec!["```".into()]);
+            let subject = Subject::Recommendation { title, text, evidence };
             let ticket = Ticket::new(String::new(), subject, jiff::Timestamp::UNIX_EPOCH);
             for part in Posting::of(&ticket, &"p".repeat(99)).parts {
                 proptest::prop_assert!(part.encode_utf16().count() <= 2000);

@@ -97,9 +97,18 @@ pub struct Outcome {
     pub admits_failure: bool,
     /// The handle of the process that the call left running.
     pub process: Option<String>,
-    /// The URLs that the call fetched, or returned as results. Links inside a page are neither.
-    pub fetched: Vec<String>,
+    /// The pages that the call fetched, or returned as results. Links inside a page are neither.
+    pub fetched: Vec<FetchedPage>,
     pub skill: Option<ViewedSkill>,
+}
+
+/// A page, or as much of it as the model was shown.
+#[derive(Debug, Default)]
+pub struct FetchedPage {
+    /// More than one after a redirect. None for another look at the page that the browser shows.
+    pub urls: Vec<String>,
+    pub text: String,
+    pub in_browser: bool,
 }
 
 /// The main page of a skill, as the model was shown it.

@@ -5,7 +5,7 @@ mod decision;
 
 use std::path::{Path, PathBuf};
 
-pub use call::{OfferedTool, Outcome, Role, Status, ToolCall, ViewedSkill, names};
+pub use call::{FetchedPage, OfferedTool, Outcome, Role, Status, ToolCall, ViewedSkill, names};
 pub use decision::{Decision, RescuedCall};
 use serde_json::Value;
 use serde_json::value::RawValue;

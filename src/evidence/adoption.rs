@@ -36,8 +36,12 @@ pub(crate) fn by_verdict(section: &Section, verdict: &Field, judge: &Judge) -> O
             _ => return None,
         };
     }
-    let message = format!("needs a successful run of the candidate, and {why}");
-    Some((verdict.span.clone(), text::one_line(&message, QUOTED_CHARS)))
+    let why = text::one_line(&why, QUOTED_CHARS);
+    let mend = "cite one as [run:ID], or give another verdict";
+    Some((
+        verdict.span.clone(),
+        format!("needs a successful run of the candidate, and {why}; {mend}"),
+    ))
 }
 
 /// The run need only exist, because a summary repeats what a recommendation has shown.
@@ -49,7 +53,7 @@ pub(crate) fn in_prose(section: &Section, runs: &Runs) -> Option<Objection> {
     let mut names = prose.flat_map(|block| {
         read::adopted(&block.plain.text, runs).into_iter().map(|span| (&block.plain, span))
     });
-    let message = "is recommended for adoption, and has no successful run";
+    let message = "is recommended for adoption, and has no successful run; advise a trial of it";
     let unproven = names.find(|(plain, span)| !is_proven(&plain.text[span.clone()]));
     unproven.map(|(plain, span)| (plain.source(&span), message.into()))
 }

@@ -3,6 +3,9 @@
 use super::read::{Claim, Mention, Role, Sentence, Source};
 use super::sources::Evidence;
 
+/// How many links beside one number are searched for it.
+const MOST_PAGES: usize = 16;
+
 /// Citations with no claim between them: `[F1, F2]`, or "edge [F1] and db [F2]".
 #[derive(Debug)]
 struct Group<'a> {
@@ -14,14 +17,19 @@ struct Group<'a> {
     leads: bool,
     /// The facts and runs that exist.
     records: Vec<&'a Source>,
+    /// The pages that were fetched.
+    pages: Vec<&'a str>,
+    /// It cites something that does not exist, or was not fetched.
+    is_flawed: bool,
 }
 
 pub(crate) enum Backing<'a> {
     /// The facts and runs before the claim, and those after it.
     Records([&'a [&'a Source]; 2]),
-
-    /// A link, or a record that does not exist. Either is judged by itself.
-    Other,
+    /// The fetched pages of its sentence.
+    Pages(Vec<&'a str>),
+    /// A source that is not there, which is a fault by itself.
+    Missing,
     Nothing,
 }
 
@@ -35,15 +43,16 @@ impl<'a> Citations<'a> {
             let source = match claim {
                 Claim::Cites(Source::Url(url)) if evidence.is_local(url) => continue,
                 Claim::Cites(source) => source,
-                Claim::Number(
-                    Role::Measurement | Role::Loose | Role::Planned | Role::After(_),
-                    _,
-                )
-                | Claim::Outcome(..) => {
+                Claim::Number(number)
+                    if !matches!(number.role, Role::Measurement | Role::Loose) =>
+                {
+                    continue;
+                }
+                Claim::Number(_) | Claim::Outcome(..) => {
                     (claim_clause, is_open) = (Some(*clause), false);
                     continue;
                 }
-                Claim::Number(..) | Claim::Address(_) => continue,
+                Claim::Address(_) | Claim::Unfetched(_) => continue,
             };
             let record = Some(source).filter(|source| evidence.record(source).is_some());
             // A link right beside a fact does not excuse a number that the fact lacks.
@@ -58,12 +67,16 @@ impl<'a> Citations<'a> {
                     last_clause: *clause,
                     leads: false,
                     records: Vec::new(),
+                    pages: Vec::new(),
+                    is_flawed: false,
                 });
             }
             if let Some(group) = groups.last_mut() {
                 (group.end, group.last_clause) = (index, *clause);
                 group.leads = claim_clause != Some(*clause);
                 group.records.extend(record);
+                group.pages.extend(source.url().filter(|url| evidence.fetched.has(url)));
+                group.is_flawed |= !evidence.has(source);
             }
             (is_open, last_end) = (true, span.end);
         }
@@ -88,7 +101,11 @@ impl<'a> Citations<'a> {
             .or(previous);
         match nearest {
             None => Backing::Nothing,
-            Some(group) if group.records.is_empty() => Backing::Other,
+            Some(group) if group.records.is_empty() && group.is_flawed => Backing::Missing,
+            Some(group) if group.records.is_empty() => {
+                let near = before.last().into_iter().chain(next).flat_map(|group| &group.pages);
+                Backing::Pages(near.take(MOST_PAGES).copied().collect())
+            }
             Some(_) => Backing::Records(
                 [previous, next].map(|group| group.map_or(&[][..], |group| &group.records)),
             ),

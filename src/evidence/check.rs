@@ -4,16 +4,17 @@ use anyhow::Result;
 
 use super::claims::Judge;
 use super::markdown::{self, Block, Kind};
-use super::read::{self, Claim, Mention, Sentence, SentenceReader};
+use super::read::{self, Mention, Role, Sentence, SentenceReader};
 use super::review::{Finding, Judged, Objection, Review};
 use super::settings::Settings;
 use super::sources::Evidence;
-use super::{fields, form, section};
+use super::{exhibits, fields, form, section};
 use crate::engine::text;
 
 /// More reasons than this help nobody mend a section.
 const MAX_FINDINGS: usize = 25;
 const LONGEST_CLAIM: usize = 120;
+const UNCITED: &str = "cites no fact or run; put the id of one that it rests on, as in [F001]";
 
 pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> Result<Review<'a>> {
     let blocks = markdown::blocks(report);
@@ -27,7 +28,8 @@ pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> R
     };
     let sections = sections.into_iter().map(|section| {
         let read = read(section.blocks, evidence);
-        let judge = Judge::new(evidence, read.iter().flat_map(|(_, sentences)| sentences));
+        let sentences: Vec<_> = read.iter().flat_map(|(_, sentences)| sentences).collect();
+        let judge = Judge::new(evidence, &sentences);
         let mut objections: Vec<_> = claims(&read, &judge, settings).take(MAX_FINDINGS).collect();
         let verdicts = fields::find(section.blocks, &settings.verdict_field);
         let advises = || {
@@ -36,7 +38,7 @@ pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> R
                 || section.blocks.iter().any(gives_advice)
         };
         if judge.cites_nothing && (stands_alone || advises()) {
-            objections.push((section.opening(), "cites no fact or run".into()));
+            objections.push((section.opening(), UNCITED.into()));
         }
         objections.extend(form::objections(&section, &verdicts, &judge, settings));
         objections.sort_by_key(|(span, _)| span.start);
@@ -44,6 +46,7 @@ pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> R
         Judged {
             is_framing: judge.cites_nothing && objections.is_empty(),
             findings: objections.into_iter().map(finding).collect(),
+            evidence: exhibits::lines(evidence, &judge.numbers.cited, &proposals(&read)),
             text: &report[section.span],
             title: section.title,
         }
@@ -51,16 +54,28 @@ pub fn check<'a>(report: &'a str, evidence: &Evidence, settings: &Settings) -> R
     Ok(Review { sections: sections.collect() })
 }
 
+/// The numbers that are marked `[proposed]`.
+fn proposals<'a>(read: &[(&'a Block, Vec<Sentence>)]) -> Vec<&'a str> {
+    let mut proposals = Vec::new();
+    for (block, sentences) in read {
+        let mentions = sentences.iter().flat_map(|sentence| &sentence.mentions);
+        let marked = mentions.filter(|it| it.number().is_some_and(|it| it.role == Role::Proposed));
+        proposals.extend(marked.map(|mention| &block.plain.text[mention.span.clone()]));
+    }
+    proposals
+}
+
 fn gives_advice(block: &Block) -> bool {
     matches!(block.kind, Kind::Prose | Kind::Row) && read::advises(&block.plain.text)
 }
 
 fn read<'a>(blocks: &'a [Block], evidence: &Evidence) -> Vec<(&'a Block, Vec<Sentence>)> {
-    let mut reader = SentenceReader::of_report(&evidence.runs);
+    let mut reader = SentenceReader::of_report(&evidence.runs, &evidence.subjects.vocabulary);
     let sentences = |block: &'a Block| match block.kind {
         Kind::Header => (block, reader.header(&block.plain)),
         Kind::Row => (block, reader.row(&block.plain)),
-        Kind::Heading(_) | Kind::Prose | Kind::Code => (block, reader.prose(&block.plain)),
+        Kind::Heading(_) => (block, reader.heading(&block.plain)),
+        Kind::Prose | Kind::Code => (block, reader.prose(&block.plain)),
     };
     blocks.iter().map(sentences).collect()
 }
@@ -73,11 +88,8 @@ fn claims<'a>(
     read.iter().flat_map(move |(block, sentences)| {
         let in_estimate = settings.estimate_fields.iter().any(|name| fields::opens(block, name));
         let is_exempt = move |mention: &Mention, is_cited: bool| {
-            let is_estimate = || {
-                matches!(&mention.claim, Claim::Number(_, number)
-                    if read::is_estimate(&block.plain.text, mention.span.start, number))
-            };
-            (in_estimate && !is_cited && is_estimate()) || is_setting(block, mention, is_cited)
+            let is_estimate = mention.number().is_some_and(|number| number.is_estimate);
+            (in_estimate && !is_cited && is_estimate) || is_setting(block, mention, is_cited)
         };
         let objections =
             sentences.iter().flat_map(move |sentence| judge.objections(sentence, is_exempt));

@@ -4,50 +4,34 @@ use std::collections::BTreeSet;
 
 use super::address::Address;
 use super::backing::{Backing, Citations};
-use super::read::{Claim, Mention, Quantity, Role, Sentence, Source, Subject};
+use super::numbers::{Numbers, SEARCHED_FOR_HINT};
+use super::read::{Claim, Mention, Role, Sentence, Source, Subject};
 use super::runs::Run;
 use super::sources::Evidence;
+use super::workings;
 use crate::engine::text;
 
-/// How many sources, and how many characters of each, a reason quotes.
-const QUOTED_SOURCES: usize = 3;
+/// How many characters of a status a reason quotes.
 const QUOTED_CHARS: usize = 200;
-/// How many facts or runs are searched for the one that the author may have meant.
-const SEARCHED_FOR_HINT: usize = 500;
 
 /// The evidence, as one section sees it.
 pub(crate) struct Judge<'a> {
     pub evidence: &'a Evidence,
-    /// The facts and runs that the section cites anywhere.
-    cited: Vec<&'a Source>,
+    pub numbers: Numbers<'a>,
     /// Not even a fact or a run that does not exist.
     pub cites_nothing: bool,
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(
-        evidence: &'a Evidence,
-        sentences: impl Iterator<Item = &'a Sentence>,
-    ) -> Self {
-        let cited =
-            sentences.flat_map(|sentence| &sentence.mentions).filter_map(|mention| match &mention
-                .claim
-            {
-                Claim::Cites(source @ (Source::Fact(_) | Source::Run(_))) => Some(source),
-                _ => None,
-            });
-        let cited: BTreeSet<_> = cited.collect();
-        let exists = |source: &&Source| evidence.record(source).is_some();
-        Self {
-            evidence,
-            cites_nothing: cited.is_empty(),
-            cited: cited.into_iter().filter(exists).collect(),
-        }
+    pub(crate) fn new(evidence: &'a Evidence, sentences: &[&'a Sentence]) -> Self {
+        let mut sources = sentences.iter().flat_map(|sentence| sentence.sources());
+        let cites_nothing = sources.all(|source| source.url().is_some());
+        Self { evidence, numbers: Numbers::new(evidence, sentences), cites_nothing }
     }
 
     /// The runs that the section cites.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (&'a str, &'a Run)> {
-        self.runs_among(self.cited.iter().copied())
+        self.runs_among(self.numbers.cited.iter().copied())
     }
 
     /// What is wrong with each mention. `is_exempt` is given each number, and whether a citation
@@ -61,18 +45,29 @@ impl<'a> Judge<'a> {
         let is_mixed = tells_both_outcomes_of_one_run(sentence);
         let citing = sentence.mentions.iter().filter(|it| matches!(it.claim, Claim::Cites(_)));
         let cited_clauses: BTreeSet<_> = citing.map(|mention| mention.clause).collect();
+        let mut worked = workings::judge(&self.numbers, sentence);
         sentence.mentions.iter().enumerate().filter_map(move |(index, mention)| {
             let backing = citations.backing(index, mention.clause);
             let objection = match &mention.claim {
                 Claim::Cites(source) => self.source(source),
+                Claim::Unfetched(url) => Address::of_local_url(url).and_then(|it| self.address(&it)),
                 Claim::Address(address) => self.address(address),
-                Claim::Number(Role::Guest, id) => (!self.evidence.knows_guest(id))
-                    .then(|| "is a guest id that is in no fact".into()),
-                Claim::Number(..) if is_exempt(mention, matches!(backing, Backing::Records(_))) => {
-                    None
+                Claim::Number(_) if worked.contains_key(&mention.span.start) => {
+                    worked.remove(&mention.span.start).flatten().filter(|why| !why.is_empty())
                 }
-                Claim::Number(Role::Planned, _) if !cited_clauses.contains(&mention.clause) => None,
-                Claim::Number(role, quantity) => self.number(role, quantity, &backing),
+                Claim::Number(number) => match number.role {
+                    Role::Guest => (!self.evidence.knows_guest(&number.quantity)).then(|| {
+                        "is a guest id that is in no fact; use one from the fact pack, or leave the \
+                         id out"
+                            .into()
+                    }),
+                    _ if is_exempt(mention, matches!(backing, Backing::Records(_))) => None,
+                    Role::Loose if !cited_clauses.contains(&mention.clause) => None,
+                    Role::Measurement | Role::Loose => {
+                        self.numbers.objection(number, sentence, &backing)
+                    }
+                    _ => None,
+                },
                 Claim::Outcome(..) if is_mixed => None,
                 Claim::Outcome(succeeded, subject) => {
                     self.outcome(*succeeded, subject, sentence, &backing)
@@ -85,16 +80,17 @@ impl<'a> Judge<'a> {
     fn source(&self, source: &Source) -> Option<String> {
         let evidence = self.evidence;
         match source {
-            _ if evidence.record(source).is_some() => None,
+            _ if evidence.has(source) => None,
             Source::Fact(_) => {
                 Some(match (evidence.facts.values().next(), evidence.facts.values().next_back()) {
                     (Some(first), Some(last)) => format!(
-                        "cites {}, which is not in the fact pack ({} to {})",
+                        "cites {}, which is not in the fact pack; cite one of {} to {}",
                         evidence.name(source),
                         first.id,
                         last.id
                     ),
-                    _ => "cites a fact, and the fact pack has no line such as `[F001] …`".into(),
+                    _ => "cites a fact, and the fact pack has no line such as `[F001] …`; cite a run, or say that \
+                          nothing was measured".into(),
                 })
             }
             Source::Run(id) => {
@@ -103,62 +99,22 @@ impl<'a> Judge<'a> {
                     evidence.runs.iter().take(SEARCHED_FOR_HINT).map(|(id, _)| id),
                 );
                 let hint = nearest.map(|id| format!("; the nearest is {id}")).unwrap_or_default();
-                Some(format!("cites a run that has no record{hint}"))
+                Some(format!("cites a run that has no record{hint}; cite only a `run_id` of the run records"))
             }
-            Source::Url(url) if evidence.fetched.has(url) || evidence.named_urls.has(url) => None,
             Source::Url(url) => match Address::of_local_url(url) {
                 Some(address) => self.address(&address),
-                None => Some("was not fetched in this session".into()),
+                None => Some("was not fetched in this session; fetch it with a web tool, leave it out, \
+                     or write `I could not fetch URL`".into()),
             },
         }
     }
 
     fn address(&self, address: &Address) -> Option<String> {
-        (address.is_private() && !self.evidence.knows_address(address))
-            .then(|| "is a private address that is in no fact".into())
-    }
-
-    fn number(&self, role: &Role, claimed: &Quantity, backing: &Backing) -> Option<String> {
-        let record = |source: &Source| self.evidence.record(source);
-        let holds = |source: &Source| record(source).is_some_and(|record| record.holds(claimed));
-        match backing {
-            Backing::Records(sides) => {
-                let beside = || sides.iter().copied().flatten().copied();
-                let is_claim = match role {
-                    Role::After(_) => {
-                        beside().filter_map(record).any(|record| record.has_number_as(role))
-                    }
-                    _ => matches!(role, Role::Measurement | Role::Loose | Role::Planned),
-                };
-                (is_claim && !beside().any(holds))
-                    .then(|| format!("is not in what it cites: {}", self.quote(beside(), claimed)))
-            }
-            Backing::Nothing
-                if *role == Role::Measurement && !self.cited.iter().copied().any(holds) =>
-            {
-                let mut facts = self.evidence.facts.values().take(SEARCHED_FOR_HINT);
-                let holder = facts.find(|fact| fact.record.holds(claimed));
-                let hint = holder
-                    .map(|fact| format!("; {} has such a number, but is not cited here", fact.id));
-                Some(format!(
-                    "has no fact, run or fetched URL behind it{}",
-                    hint.unwrap_or_default()
-                ))
-            }
-            Backing::Nothing | Backing::Other => None,
-        }
-    }
-
-    fn quote<'s>(&self, sources: impl Iterator<Item = &'s Source>, claimed: &Quantity) -> String {
-        let quotes = sources.filter_map(|source| {
-            let lines = self.evidence.record(source)?.lines_like(claimed).join(", ");
-            Some(format!(
-                "{} says \"{}\"",
-                self.evidence.name(source),
-                text::one_line(&lines, QUOTED_CHARS)
-            ))
-        });
-        quotes.take(QUOTED_SOURCES).collect::<Vec<_>>().join("; ")
+        (address.is_private() && !self.evidence.knows_address(address)).then(|| {
+            "is a private address that is in no fact; use one from the fact pack, or \
+                      leave it out"
+                .into()
+        })
     }
 
     fn outcome(
@@ -173,13 +129,15 @@ impl<'a> Judge<'a> {
                 self.runs_among(sides.iter().copied().flatten().copied()).collect()
             }
             Backing::Nothing if sentence.is_about_test => self.runs().collect(),
-            Backing::Nothing | Backing::Other => return None,
+            Backing::Nothing | Backing::Pages(_) | Backing::Missing => return None,
         };
         let agrees = |(_, run): &(&str, &Run)| run.succeeded() == succeeded;
         let contradiction = |runs: &[(&str, &Run)]| {
             let (id, run) = runs.first().filter(|_| !runs.iter().any(agrees))?;
             let status = text::one_line(&run.status, QUOTED_CHARS);
-            Some(format!("contradicts run {id}, whose status is \"{status}\""))
+            Some(format!(
+                "contradicts run {id}, whose status is \"{status}\"; tell it as its record does"
+            ))
         };
         // Leaving the citation out, or citing a rival's run, does not change how a candidate did.
         let of_candidate = |name: &String| {

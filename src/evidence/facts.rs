@@ -22,7 +22,7 @@ pub(crate) fn parse(pack: &str) -> Result<Facts> {
     for (line, number, id, text) in entries(pack) {
         match facts.entry(number) {
             Entry::Vacant(place) => {
-                place.insert(Fact { id, record: Record::new(vec![text]) });
+                place.insert(Fact { id, record: Record::of_fact(text) });
             }
             Entry::Occupied(first) if first.get().record.lines == [text] => {}
             Entry::Occupied(_) => bail!("line {line}: {id} is already the id of another fact"),

@@ -1,41 +1,67 @@
-//! The URLs that web tools fetched or returned, kept for each session.
+//! The pages that web tools fetched or returned, kept for each session.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::figures::Figures;
+use super::read::Quantity;
 use crate::engine::text;
+use crate::event::FetchedPage;
 use crate::home::Home;
 
-/// Digests only, because a URL may hold a secret.
+/// Pages go by the digests of their URLs, because a URL may hold a secret.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Fetched {
     pages: BTreeSet<String>,
+    /// Of a page's text only the numbers are kept. Older records have none.
+    #[serde(default)]
+    figures: BTreeMap<String, Figures>,
+    /// The page that the browser shows, under each of its addresses.
+    #[serde(default)]
+    open: Vec<String>,
 }
 
 impl Fetched {
-    pub fn is_empty(&self) -> bool {
-        self.pages.is_empty()
-    }
-
-    pub fn add(&mut self, more: Self) {
-        self.pages.extend(more.pages);
+    pub fn add(&mut self, fetched: &FetchedPage) {
+        let mut pages: Vec<_> = fetched.urls.iter().filter_map(|url| page(url)).collect();
+        match (fetched.in_browser, pages.is_empty()) {
+            (true, true) => pages.clone_from(&self.open),
+            (true, false) => self.open.clone_from(&pages),
+            (false, _) => {}
+        }
+        let figures = Figures::of(&fetched.text);
+        for page in pages {
+            self.figures.entry(page.clone()).or_default().add(&figures);
+            self.pages.insert(page);
+        }
     }
 
     pub fn has(&self, url: &str) -> bool {
+        self.find(url).is_some()
+    }
+
+    /// Whether `url` was fetched, and has this number or was stored without its numbers.
+    pub(super) fn may_hold(&self, url: &str, claimed: Quantity) -> bool {
+        let holds = |page| self.figures.get(&page).is_none_or(|figures| figures.hold(claimed));
+        self.find(url).is_some_and(holds)
+    }
+
+    fn find(&self, url: &str) -> Option<String> {
         // Chinese may run straight on after a URL that ends in a slash.
         let ascii = url.split(|c: char| !c.is_ascii()).next().unwrap_or(url);
         let is_run_on = ascii.len() < url.len() && ascii.ends_with('/');
-        let has = |url| page(url).is_some_and(|page| self.pages.contains(&page));
-        has(url) || (is_run_on && has(ascii))
+        let find = |url| page(url).filter(|page| self.pages.contains(page));
+        find(url).or_else(|| find(ascii).filter(|_| is_run_on))
     }
 }
 
 impl<S: AsRef<str>> FromIterator<S> for Fetched {
     fn from_iter<I: IntoIterator<Item = S>>(urls: I) -> Self {
-        Self { pages: urls.into_iter().filter_map(|url| page(url.as_ref())).collect() }
+        let pages = urls.into_iter().filter_map(|url| page(url.as_ref())).collect();
+        Self { pages, ..Self::default() }
     }
 }
 

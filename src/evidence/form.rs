@@ -16,8 +16,12 @@ pub(crate) fn objections(
     let mut objections = Vec::new();
     if section.is_recommendation {
         let is_missing = |name: &&Name| fields::find(section.blocks, name).is_empty();
-        let lack =
-            |name: &Name| (section.opening(), format!("lacks the field `{}:`", name.first()));
+        let lack = |name: &Name| {
+            (
+                section.opening(),
+                format!("lacks the field `{0}:`; add a line `{0}: …`", name.first()),
+            )
+        };
         objections.extend(settings.required_fields.iter().filter(is_missing).map(lack));
         objections.extend(wrong_verdict(section, verdicts, settings));
     }

@@ -1,20 +1,25 @@
 //! Holds a report's numbers, ids and sources against what was measured.
 //!
 //! ```text
-//! report → markdown → section → read → backing → claims → review
-//! fact pack, run records, fetched URLs → sources ↗
+//! report → markdown → section → read → claims (numbers → binding, workings) → review
+//! fact pack, run records → record → subjects → sources ↗ ← fetched pages
 //! ```
 
 mod address;
 mod adoption;
+mod arithmetic;
 mod backing;
+mod binding;
 mod check;
 mod claims;
+mod exhibits;
 mod facts;
 mod fetched;
 mod fields;
+mod figures;
 mod form;
 mod markdown;
+mod numbers;
 mod read;
 mod record;
 mod review;
@@ -22,6 +27,8 @@ mod runs;
 mod section;
 mod settings;
 mod sources;
+mod subjects;
+mod workings;
 
 pub use check::check;
 pub use fetched::Fetched;

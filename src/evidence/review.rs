@@ -30,6 +30,8 @@ pub struct Judged<'a> {
     /// The section's Markdown.
     pub text: &'a str,
     pub findings: Vec<Finding>,
+    /// The facts and runs that it cites, one on each line.
+    pub evidence: Vec<String>,
     /// It cites and claims nothing, as a title does: it goes out with whatever passes.
     pub is_framing: bool,
 }
@@ -50,12 +52,24 @@ pub struct Outcome {
 pub struct Passed {
     pub title: String,
     pub text: String,
+    pub evidence: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Withheld {
     pub title: String,
     pub reasons: Vec<String>,
+}
+
+impl Judged<'_> {
+    fn with_evidence(&self) -> String {
+        if self.evidence.is_empty() {
+            return self.text.into();
+        }
+        // As a code block, the facts stay text whatever marks they hold.
+        let lines: String = self.evidence.iter().map(|line| format!("    {line}\n")).collect();
+        format!("{}\n\nEvidence:\n\n{lines}\n", self.text.trim_end())
+    }
 }
 
 impl Review<'_> {
@@ -75,6 +89,7 @@ impl Review<'_> {
         let passed = |section: &Judged| Passed {
             title: section.title.clone(),
             text: section.text.trim().into(),
+            evidence: section.evidence.clone(),
         };
         let withheld = |section: &Judged| Withheld {
             title: section.title.clone(),
@@ -86,12 +101,12 @@ impl Review<'_> {
         }
     }
 
-    /// The report without its withheld sections. It is empty if none passed.
+    /// The report without its withheld sections, and with the evidence of the others. It is empty if none passed.
     pub(crate) fn publishable(&self) -> String {
         let any_passed = self.passed().next().is_some();
         let clean =
             self.sections.iter().filter(|section| any_passed && section.findings.is_empty());
-        clean.map(|section| section.text).collect()
+        clean.map(Judged::with_evidence).collect()
     }
 
     /// Each withheld section, quoted below its reasons.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::read::{self, Plain};
+use super::read::{self, Plain, Term, Topic};
 use super::record::Record;
 use crate::engine::text::without_bare_constants;
 
@@ -75,7 +75,15 @@ impl Runs {
         if let Some(name) = &name {
             self.by_name.entry(name.clone()).or_default().push(id.clone());
         }
-        self.by_id.insert(id, Run { status, candidate, name, record: Record::new(lines) });
+        let title = candidate.as_ref().unwrap_or(&id);
+        let tested =
+            Some(names_in(title).collect::<Vec<_>>().join("-")).filter(|it| !it.is_empty());
+        let words =
+            names_in(title).chain(names_in(&id)).flat_map(|word| Term::all(&word)).collect();
+        let topic = Topic { text: title.clone(), words, names: tested.into_iter().collect() };
+        let mut record = Record::new(topic, lines);
+        record.words.extend(Term::all(&id));
+        self.by_id.insert(id, Run { status, candidate, name, record });
         Ok(())
     }
 

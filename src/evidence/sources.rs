@@ -12,6 +12,7 @@ use super::fetched::Fetched;
 use super::read::{Quantity, Role, Source};
 use super::record::Record;
 use super::runs::Runs;
+use super::subjects::Subjects;
 use crate::sys;
 
 /// The largest report, fact pack or run record that is read.
@@ -22,10 +23,11 @@ pub struct Evidence {
     pub(super) facts: Facts,
     pub(super) runs: Runs,
     pub(super) fetched: Fetched,
+    pub(super) subjects: Subjects,
     addresses: BTreeSet<Address>,
     guests: BTreeSet<u64>,
     /// The URLs that the facts and runs themselves name.
-    pub(super) named_urls: Fetched,
+    named_urls: Fetched,
 }
 
 impl Evidence {
@@ -37,12 +39,10 @@ impl Evidence {
     }
 
     pub(super) fn new(facts: Facts, runs: Runs, fetched: Fetched) -> Self {
-        let records = || {
-            facts.values().map(|fact| &fact.record).chain(runs.iter().map(|(_, run)| &run.record))
-        };
+        let records = || records(&facts, &runs).map(|(_, record)| record);
         // A pack may write a guest as `'web' (105)` or `id=105`, but 105 restarts are no guest.
         let ids = records()
-            .flat_map(|record| &record.numbers)
+            .flat_map(|record| &record.values)
             .filter(|number| number.role != Role::Measurement);
         Self {
             addresses: records().flat_map(|record| record.addresses.clone()).collect(),
@@ -51,6 +51,7 @@ impl Evidence {
                 .map(|id| id.quantity.value as u64)
                 .collect(),
             named_urls: records().flat_map(|record| &record.urls).collect(),
+            subjects: Subjects::new(self::records(&facts, &runs)),
             facts,
             runs,
             fetched,
@@ -63,6 +64,16 @@ impl Evidence {
             Source::Run(id) => self.runs.get(id).map(|run| &run.record),
             Source::Url(_) => None,
         }
+    }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = (Source, &Record)> {
+        records(&self.facts, &self.runs)
+    }
+
+    /// Whether `source` may be cited.
+    pub(super) fn has(&self, source: &Source) -> bool {
+        let is_known = |url| self.fetched.has(url) || self.named_urls.has(url);
+        self.record(source).is_some() || source.url().is_some_and(is_known)
     }
 
     /// How a reason names a source.
@@ -100,6 +111,11 @@ impl Evidence {
     pub(super) fn knows_guest(&self, id: &Quantity) -> bool {
         self.guests.contains(&(id.value as u64))
     }
+}
+
+fn records<'a>(facts: &'a Facts, runs: &'a Runs) -> impl Iterator<Item = (Source, &'a Record)> {
+    let facts = facts.iter().map(|(number, fact)| (Source::Fact(*number), &fact.record));
+    facts.chain(runs.iter().map(|(id, run)| (Source::Run(id.into()), &run.record)))
 }
 
 fn load_runs(folder: &Path) -> Result<Runs> {

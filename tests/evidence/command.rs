@@ -3,12 +3,15 @@
 use std::fs;
 
 use predicates::str::contains;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{judge, reasons, sample};
 use crate::support::Sandbox;
 
 const FACTS: &str = "# Pack\n[F001] container 'edge', memory in use 119.1 MB, restart count 0\n";
+const FACT: &str = "[F001] container 'edge', memory in use 119.1 MB, restart count 0";
+const OTHER_FORMS: &str = "If you worked it out, put the working and its sources after it, as in \
+    `64% (= 301.2 GiB / 467.9 GiB) [F002]`. If it is a target or a plan, put [proposed] right after it";
 const GOOD: &str = "### REC 1: Caddy\n- Licence: Apache-2.0\n- Today: 119.1 MB [F001]\n\n";
 const BAD: &str = "### REC 2: Traefik\nEdge uses 119.1 GB [F001].\n";
 
@@ -28,8 +31,9 @@ fn each_section_is_judged_alone() {
     let outcome =
         judge(&Sandbox::new(), format!("## Summary\nEdge uses 9 MB [F001].\n\n{GOOD}{BAD}"));
     let says = r#"is not in what it cites: F001 says "container 'edge', memory in use 119.1 MB, restart count 0""#;
+    let says = format!("{says}. Copy the number and its unit from the source. {OTHER_FORMS}");
     let expected = json!({
-        "passed": [{"title": "REC 1: Caddy", "text": GOOD.trim()}],
+        "passed": [{"title": "REC 1: Caddy", "text": GOOD.trim(), "evidence": [FACT]}],
         "withheld": [
             {"title": "Summary", "reasons": [format!(r#"line 2: "9 MB" {says}"#)]},
             {"title": "REC 2: Traefik", "reasons": [format!(r#"line 9: "119.1 GB" {says}"#)]},
@@ -45,8 +49,11 @@ fn a_section_cannot_borrow_the_citations_of_another() {
         format!("{GOOD}### REC 2: Other\nIt is nice.\n## Notes\nEdge uses 119.1 MB.\n"),
     );
     let expected = [
-        r#"line 5: "REC 2: Other" cites no fact or run"#,
-        r#"line 8: "119.1 MB" has no fact, run or fetched URL behind it; F001 has such a number, but is not cited here"#,
+        r#"line 5: "REC 2: Other" cites no fact or run; put the id of one that it rests on, as in [F001]"#.into(),
+        format!(
+            "line 8: \"119.1 MB\" has no fact, run or fetched URL behind it; F001 has such a number, \
+             but is not cited here. Put the id of its source after it, as in [F001] or [run:ID]. {OTHER_FORMS}"
+        ),
     ];
     assert_eq!(reasons(&outcome), expected);
 }
@@ -78,7 +85,7 @@ fn out_separates_what_passed_from_what_did_not() {
     let sandbox = with_report(&format!("# Review\n\n{GOOD}{BAD}"));
     let read = |name| fs::read_to_string(sandbox.project.join("out").join(name)).unwrap();
     check(&sandbox, &["--out", "out"]).code(0);
-    assert_eq!(read("report.md"), format!("# Review\n\n{GOOD}"));
+    assert_eq!(read("report.md"), format!("# Review\n\n{GOOD}Evidence:\n\n    {FACT}\n\n"));
     assert!(read("quarantine.md").contains("- line 8: \"119.1 GB\""));
     assert!(read("quarantine.md").contains("> Edge uses 119.1 GB [F001]."));
 
@@ -148,4 +155,19 @@ fn the_profile_s_own_evidence_is_the_default() {
     let sandbox = with_report(GOOD);
     sandbox.write(".hermes/herma/evidence/facts.md", fs::read(sample("facts.md")).unwrap());
     sandbox.herma(&["evidence", "report.md"]).code(0);
+}
+
+#[test]
+fn the_owner_sees_what_a_recommendation_rests_on() {
+    let sandbox = Sandbox::new();
+    let report = "### REC 1: Traefik\nEdge uses 119.1 MB [F001], and Traefik took 512 MB \
+                  [run:traefik-02]. Alert past 200 MB [proposed].\n";
+    sandbox.write("project/outcome.json", judge(&sandbox, report).to_string());
+    let filed = sandbox.herma(&["approvals", "submit", "outcome.json", "--json"]).success();
+    let filed: Value = serde_json::from_slice(&filed.get_output().stdout).unwrap();
+    sandbox
+        .herma(&["approve", filed["requests"][0]["code"].as_str().unwrap(), "--yes"])
+        .stdout(contains(format!("Evidence   {FACT}\n")))
+        .stdout(contains("| [run:traefik-02] FAILED. candidate: traefik, exit_code: 137"))
+        .stdout(contains("| Proposed, not measured: 200 MB\n"));
 }

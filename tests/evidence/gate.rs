@@ -219,8 +219,37 @@ fn what_a_subagent_fetched_counts_for_its_parent() {
         &after(
             &fetch,
             "ok",
-            json!({"results": [{"url": "https://example.com/a", "content": "a"}]}),
+            json!({"results": [{"url": "https://example.com/a", "content": "Needs 20MB"}]}),
         ),
     );
     assert_eq!(write(&sandbox, REPORT, &report), json!({}));
+}
+
+#[test]
+fn a_page_backs_only_the_numbers_that_stood_on_it() {
+    let sandbox = Sandbox::new();
+    let call = |tool, input, result| {
+        sandbox.send("validate", &after(&sandbox.before(tool, input), "ok", result))
+    };
+    let url = |name| format!("https://example.com/{name}");
+    let pages = [("a", "a secret plan of 1 GB"), ("landed", "2 GB")];
+    let pages = pages.map(|(name, text)| json!({"url": url(name), "content": text}));
+    call("web_extract", json!({"urls": [url("a"), url("moved")]}), json!({"results": pages}));
+    call(
+        "browser_navigate",
+        json!({"url": url("b")}),
+        json!({"success": true, "snapshot": "3 GB"}),
+    );
+    call("browser_snapshot", json!({"full": true}), json!({"success": true, "snapshot": "4 GB"}));
+
+    for (name, sizes) in [("a", &[1][..]), ("moved", &[2]), ("b", &[3, 4])] {
+        let passes = |size: &u8| {
+            let report = format!("{GOOD}It needs {size} GB ({}).", url(name));
+            reasons(&judge(&sandbox, report)).is_empty()
+        };
+        assert_eq!((1..=4).filter(passes).collect::<Vec<_>>(), sizes, "{name}");
+    }
+    let mut records = fs::read_dir(sandbox.hermes.join("herma/state/fetched")).unwrap();
+    let record = fs::read_to_string(records.next().unwrap().unwrap().path()).unwrap();
+    assert!(!record.contains("secret") && !record.contains("example"), "{record}");
 }

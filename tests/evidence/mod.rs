@@ -3,6 +3,7 @@
 mod command;
 mod form;
 mod gate;
+mod grammar;
 mod property;
 mod samples;
 use std::path::PathBuf;
@@ -10,6 +11,9 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
+
+/// What every search result says.
+const SNIPPET: &str = "Idles at 15 MB to 20 MB. 128K context. From 4,500 stars to 58,213 stars.";
 
 fn sample(name: &str) -> String {
     let path: PathBuf =
@@ -37,7 +41,8 @@ fn reasons(outcome: &Value) -> Vec<&str> {
 
 /// Tells `validate` that a search in the session `s1` returned these URLs.
 fn search(sandbox: &Sandbox, urls: &[&str]) {
-    let results: Vec<_> = urls.iter().map(|url| json!({"title": "t", "url": url})).collect();
+    let results: Vec<_> =
+        urls.iter().map(|url| json!({"description": SNIPPET, "url": url})).collect();
     let call = sandbox.before("web_search", json!({"query": "q"}));
     sandbox.send(
         "validate",

@@ -114,7 +114,7 @@ def test_from_the_fact_pack_to_the_owners_tick(agent):
     assert "870 MB" in refused and "119.1 MB" in refused
     assert [path.read_text() for path in agent.home.glob("research/reports/*")] == [corrected]
     assert "1 passed, 0 withheld" in tally.content
-    assert "119.1 MB" in recommendation.content
+    assert FACT in recommendation.content
     assert answers == [
         ("REC 1: Caddy", "pending", None),
         ("REC 1: Caddy", "approved", f"discord:{OWNER}"),

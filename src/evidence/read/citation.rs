@@ -16,6 +16,15 @@ pub(crate) enum Source {
     Url(String),
 }
 
+impl Source {
+    pub(crate) fn url(&self) -> Option<&str> {
+        match self {
+            Self::Url(url) => Some(url),
+            _ => None,
+        }
+    }
+}
+
 /// The number of an id such as `F001`. Padding does not matter.
 pub(crate) fn fact_number(id: &str) -> Option<u64> {
     let digits = id.strip_prefix(['F', 'f'])?;

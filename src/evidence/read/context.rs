@@ -1,17 +1,19 @@
 //! The words around a number.
 
-use super::lexer::{Kind, Token};
+use super::lexer::{self, Kind, Token};
+use super::terms::{self, Vocabulary};
 use super::units::{self, Unit};
-use super::words::{self, Words};
+use super::words;
 
 /// How many tokens back a word can still speak about a number.
-const REACH: usize = 8;
+const REACH: usize = 4;
 
 /// A number among the tokens of its sentence.
 pub(crate) struct Context<'a> {
     pub before: &'a [Token<'a>],
     pub number: &'a Token<'a>,
     pub after: &'a [Token<'a>],
+    pub vocabulary: &'a Vocabulary,
 }
 
 impl Context<'_> {
@@ -24,8 +26,31 @@ impl Context<'_> {
         self.after.get(steps).map_or("", |token| token.text)
     }
 
-    pub(crate) fn recently(&self, words: &Words) -> bool {
-        self.before.iter().rev().take(REACH).any(|token| words.has(token.text))
+    /// Whether a label stands shortly before it in its clause: "the load rose to 4".
+    pub(crate) fn follows_label(&self) -> bool {
+        let clause = lexer::tail(self.before, REACH, |token| !words::CLAUSES.has(token.text));
+        clause.iter().any(|token| self.vocabulary.has_label(token.text))
+    }
+
+    /// Whether it is stated of something: "is 17", "stands at 17", "scored 17", "Issues: 17".
+    pub(crate) fn is_predicate(&self) -> bool {
+        let skip = usize::from(words::HEDGES.has(self.back(0)));
+        match self.back(skip) {
+            ":" | "=" => !self.is_attached(skip) || skip > 0,
+            "is" | "are" | "was" | "were" | "at" | "of" | "now" => true,
+            word => {
+                (word.len() > 4 && word.ends_with("ed")) || word.ends_with(['为', '是', '达', '有'])
+            }
+        }
+    }
+
+    /// Whether what follows makes it a date or a time: "14 March", "9 am", `3月`.
+    pub(crate) fn is_dated(&self) -> bool {
+        let next = self.ahead(0);
+        let is_title = next.starts_with(char::is_uppercase) && self.noun().is_none();
+        (is_title && words::LABELS.has(next))
+            || matches!(next, "am" | "pm" | "UTC")
+            || next.starts_with(['月', '日', '号', '点', '點', '版'])
     }
 
     /// Whether no space stands between the token `steps` back and the one after it.
@@ -93,31 +118,25 @@ impl Context<'_> {
             && self.noun().is_none()
     }
 
-    /// Whether a word that we do not know leads straight to the number: `nginx 1.25`,
-    /// `postgres:16`, `Caddy (2.8)`, `Docker >= 24`.
-    pub(crate) fn follows_unknown_word(&self) -> bool {
+    /// Whether a name leads straight to the number: `Debian 12`, `Caddy (2.8)`, `Docker >= 24`. But
+    /// "Serves 12" may open a sentence too.
+    pub(crate) fn follows_name(&self) -> bool {
         let label = self.label();
-        let lists =
-            [&words::LINKS, &words::HEDGES, &words::MEASURES, &words::TALLIES, &words::ORDERS];
-        let is_verb = label.len() > 4 && (label.ends_with("ed") || label.ends_with("ly"));
         let is_joined = match self.back(0) {
             ":" => self.is_attached(0),
             "(" => self.ahead(0) == ")",
             "=" => self.back(1) == ">",
             _ => true,
         };
+        let opens = matches!(self.back(1), "" | ":");
+        let is_verb = (label.len() > 4 && (label.ends_with("ed") || label.ends_with("ly")))
+            || (opens && (label.ends_with('s') || label.ends_with("ing")));
         is_joined
             && label.starts_with(|c: char| c.is_ascii_alphabetic())
+            && label.contains(char::is_uppercase)
             && !is_verb
-            && !lists.iter().any(|words| words.has(label))
-    }
-
-    /// Whether that word has a capital. "Debian 12" may open a sentence, but so may "Serves 12".
-    pub(crate) fn follows_name(&self) -> bool {
-        let label = self.label();
-        let may_be_verb =
-            matches!(self.back(1), "" | ":") && (label.ends_with('s') || label.ends_with("ing"));
-        self.follows_unknown_word() && label.contains(char::is_uppercase) && !may_be_verb
+            && !terms::is_known(label)
+            && ![&words::LINKS, &words::HEDGES, &words::ORDERS].iter().any(|words| words.has(label))
     }
 
     /// The unit at the end of a range (`10-20 ms`) or in a key (`rss_mb: 41`, `RSS (MB): 41`).

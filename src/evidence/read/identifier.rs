@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::numeral::split_digits;
 use super::quantity::Quantity;
-use super::words;
+use super::{terms, words};
 
 /// Proxmox numbers its guests from here.
 const FIRST_GUEST: f64 = 100.0;
@@ -43,11 +43,17 @@ pub(crate) fn is_certain(at: &Context, number: Quantity) -> bool {
 
 fn is_labelled(at: &Context) -> bool {
     let label = at.label();
+    // "The current release is 2.8".
+    if at.is_predicate()
+        && at.noun().is_none()
+        && at.back(0) != ":"
+        && words::LABELS.has(at.subject())
+    {
+        return true;
+    }
     // "Port 80 requests" names a port, but "status: 80 requests" and "build 80 images" count.
     let counts = at.noun().is_some() && (at.back(0) != label || matches!(label, "build" | "issue"));
-    (words::LABELS.ends(label) && !counts)
-        || words::SUFFIXES.starts(at.ahead(0))
-        || (at.ahead(0) == "-" && words::SUFFIXES.has(at.ahead(1)))
+    (words::LABELS.ends(label) && !counts) || at.ahead(0).starts_with("端口")
 }
 
 /// `#12`, `[1]`, `2)` and "two risks: (1) wear and (2) heat".
@@ -62,21 +68,24 @@ fn is_list_marker(at: &Context, number: Quantity) -> bool {
     }
 }
 
-/// `:8080`, `10.0.0.1:53`, `443/tcp` and "listens on 443".
+/// `:8080`, `10.0.0.1:53` and `443/tcp`.
 fn is_port(at: &Context) -> bool {
     let follows_word = at.is_attached(1) && at.back(1).starts_with(char::is_alphabetic);
     (at.back(0) == ":" && at.is_attached(0) && !follows_word)
         || matches!((at.ahead(0), at.ahead(1)), ("/", "tcp" | "udp"))
-        || words::LISTENS.ends(at.subject())
 }
 
 /// "Returns a 502", "returns 502 errors" and "status code 502", but not "exit code 137".
 fn is_status_code(at: &Context, number: Quantity) -> bool {
     let is_code = |value| STATUS_CODES.iter().any(|code| f64::from(*code) == value);
-    let is_reply = words::REPLIES.ends(at.subject());
+    // "Had 502 errors" counts them; a verb that we do not know is taken to return them.
+    let is_reply = at.back(0).starts_with(char::is_alphabetic)
+        && !words::LINKS.has(at.back(0))
+        && !words::HEDGES.has(at.back(0))
+        && !at.vocabulary.has_label(at.back(0));
     let follows_code = words::LISTS.has(at.back(0)) && at.back(1).parse().is_ok_and(is_code);
     // "Returned 500 errors" is as likely a count.
-    let may_count = number.value % 100.0 == 0.0 && at.subject() == "returned";
+    let may_count = number.value % 100.0 == 0.0 && at.back(0).ends_with("ed");
     let fits = match at.noun() {
         None => is_reply || at.back(0) == "a",
         Some("errors" | "responses" | "codes" | "pages") => {
@@ -96,22 +105,18 @@ fn is_day_and_month(at: &Context, number: Quantity) -> bool {
     slash.text == "/"
         && is_day(number)
         && second.quantity().is_some_and(is_day)
-        && Context { before: &[], number: second, after }.noun().is_none()
+        && Context { before: &[], number: second, after, ..*at }.noun().is_none()
 }
 
 /// "3 recommendations", `分3步`.
 pub(crate) fn counts_parts_of_report(at: &Context) -> bool {
-    // "We reviewed 3 tools", but not "we reviewed 3,000 requests".
-    let is_few = at.number.quantity().is_some_and(|number| number.value < 10.0);
-    (is_few && words::WEIGHS.has(at.back(0)))
-        || words::PARTS.starts(at.ahead(0))
-        || at.noun().is_some_and(|noun| words::PARTS.has(noun))
+    words::PARTS.starts(at.ahead(0)) || at.noun().is_some_and(|noun| words::PARTS.has(noun))
 }
 
 /// `2026` and `2026年`, unless something is counted: "2000 users".
 pub(crate) fn is_year(at: &Context, number: Quantity) -> bool {
     let counts = match at.noun() {
-        Some(noun) => words::TALLIES.has(noun) || !matches!(at.label(), "in" | "the" | "The"),
+        Some(noun) => terms::is_counted(noun) || !matches!(at.label(), "in" | "the" | "The"),
         None => false,
     };
     (1990.0..2050.0).contains(&number.value)

@@ -132,7 +132,7 @@ fn is_identifier(text: &str) -> bool {
     let is_date = group(rest, &['-', '/']).is_some_and(|(second, after)| {
         let has_no_unit =
             |(_, after)| numeral::with_unit(Quantity::bare(0.0, 1.0), after).0.is_bare();
-        (first.len() == 4 && second.len() == 2)
+        (first.len() == 4 && second.len() == 2 && second <= "12")
             || (second.len() == 2 && second.starts_with('0'))
             || (first, second) == ("24", "7")
             || (first.len().max(second.len()) <= 2

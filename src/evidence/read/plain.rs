@@ -77,9 +77,7 @@ impl Plain {
             self.put(' ', origin);
         }
         match c {
-            '*' if after_digit && is_adjacent && next.is_some_and(|c| c.is_ascii_digit()) => {
-                self.put('×', origin)
-            }
+            '*' if is_adjacent && self.multiplies(next) => self.put('×', origin),
             '*' | '`' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {}
             '\\' if next.is_some_and(|c| c.is_ascii_punctuation()) => {}
             '_' if !self.in_url
@@ -101,6 +99,15 @@ impl Plain {
             _ => self.put(narrow(c), origin),
         }
         self.in_url |= self.text.ends_with("://");
+    }
+
+    /// Whether a star before `next` is arithmetic, and not emphasis: `2*3`, `GiB*2`, `2 * 3`.
+    fn multiplies(&self, next: Option<char>) -> bool {
+        let ends_operand = |c: char| c.is_ascii_alphanumeric() || matches!(c, ')' | '%');
+        match self.text.strip_suffix(' ') {
+            Some(text) => text.ends_with(ends_operand) && next == Some(' '),
+            None => self.text.ends_with(ends_operand) && next.is_some_and(|c| c.is_ascii_digit()),
+        }
     }
 
     /// Whether digits that follow would continue a number: `uses 1 536 MB`, not `Debian 12 512 MB`.

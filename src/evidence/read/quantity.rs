@@ -27,6 +27,11 @@ impl Quantity {
         Self { value, step, unit: &[], per: None, hedged: false }
     }
 
+    /// As something for other numbers to restate, which may round it.
+    pub(crate) fn into_source(self) -> Self {
+        Self { unit: if self.is_bare() { units::COUNT } else { self.unit }, ..self }
+    }
+
     pub(crate) fn is_bare(&self) -> bool {
         self.unit.is_empty()
     }
@@ -87,7 +92,7 @@ impl Quantity {
             && (factor == 1.0 || (self.value - converted).abs() <= CONVERTED * converted.abs())
     }
 
-    fn is_rounded(&self, measured: f64) -> bool {
+    pub(crate) fn is_rounded(&self, measured: f64) -> bool {
         let off = (self.value - measured).abs() / SLACK;
         let round_step = (1..16)
             .map(|zeros| self.step * 10_f64.powi(zeros))

@@ -1,44 +1,44 @@
 //! What a number is for.
+//!
+//! A number measures something if it has a unit, counts a noun, or stands with a label. Any other
+//! is a name, such as a version or a port, and nobody has to say which.
 
 use super::context::Context;
 use super::quantity::Quantity;
 use super::units::{self, Dimension, Unit};
-use super::{identifier, words};
+use super::{identifier, terms};
 
-const DAY: f64 = 86_400.0;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     /// It needs evidence wherever it stands.
     Measurement,
-    /// Nothing says what it is, so it is checked only beside a citation.
+    /// It may be a measurement, and is taken for one if its own clause cites something.
     Loose,
-    /// It stands in an instruction, and is checked only if its own clause cites something.
-    Planned,
-    /// It follows a word that may be a name (`postgres 16`) or a measure (`snapshots 16`). It is
-    /// checked only against a fact that puts a number after the same word.
-    After(String),
-    /// It follows a name: `Debian 12`.
+    /// It is marked `[proposed]`.
+    Proposed,
+    /// It stands in a working.
+    Operand,
+    /// Nothing says that it measures anything: `Debian 12`, "listens on 443".
     Named,
-    /// A version, a port, a date or a place in a list.
+    /// It surely does not: `port 443`, a date, a place in a list.
     Identifier,
     Guest,
 }
 
 /// The number's role, and its quantity with whatever unit the context adds. `previous` is the role
 /// of the number before it in the sentence.
-pub(crate) fn judge(at: &Context, written: Quantity, previous: Option<&Role>) -> (Role, Quantity) {
+pub(crate) fn judge(at: &Context, written: Quantity, previous: Option<Role>) -> (Role, Quantity) {
     let number = Quantity { hedged: at.is_hedged(), ..written };
     if !number.is_bare() {
         return with_unit(at, number, previous);
     }
     let inherited = previous.filter(|_| at.continues_list());
     if identifier::is_guest_id(number)
-        && (identifier::names_guest(at) || inherited == Some(&Role::Guest))
+        && (identifier::names_guest(at) || inherited == Some(Role::Guest))
     {
         return (Role::Guest, number);
     }
-    if inherited == Some(&Role::Identifier) || identifier::is_certain(at, number) {
+    if inherited == Some(Role::Identifier) || identifier::is_certain(at, number) {
         return (Role::Identifier, number);
     }
     match at.implied_unit() {
@@ -51,10 +51,10 @@ pub(crate) fn judge(at: &Context, written: Quantity, previous: Option<&Role>) ->
 }
 
 /// The unit of a number that a script wrote bare. Unless it is a name, it measures something.
-pub(crate) fn unit_in_evidence(at: &Context, role: &Role, number: Quantity) -> Option<Unit> {
-    let is_name = matches!(role, Role::Identifier | Role::Guest)
-        || (*role == Role::Named && !number.is_whole());
-    if is_name || !number.is_countable() {
+pub(crate) fn unit_in_evidence(at: &Context, role: Role, number: Quantity) -> Option<Unit> {
+    let is_tag = at.back(0) == ":" && at.is_attached(0) && at.is_attached(1);
+    let is_version = role == Role::Named && !number.is_whole() && (at.follows_name() || is_tag);
+    if matches!(role, Role::Identifier | Role::Guest) || is_version || !number.is_countable() {
         return None;
     }
     Some(match at.label().rsplit('_').next().unwrap_or_default() {
@@ -65,13 +65,13 @@ pub(crate) fn unit_in_evidence(at: &Context, role: &Role, number: Quantity) -> O
     })
 }
 
-fn with_unit(at: &Context, mut number: Quantity, previous: Option<&Role>) -> (Role, Quantity) {
+fn with_unit(at: &Context, mut number: Quantity, previous: Option<Role>) -> (Role, Quantity) {
     let written = at.number.text;
     let is_date = (written.ends_with('年') && identifier::is_year(at, number))
         || (written.ends_with('分') && at.back(0).ends_with(['点', '时']));
     let is_count = units::scale(number.unit, Dimension::Count).is_some();
     if number.unit == units::MULTIPLE
-        && words::TALLIES.has(at.back(0))
+        && terms::is_counted(at.back(0))
         && !at.ahead(0).ends_with("er")
     {
         number.unit = units::COUNT;
@@ -83,8 +83,6 @@ fn with_unit(at: &Context, mut number: Quantity, previous: Option<&Role>) -> (Ro
         Role::Identifier
     } else if is_product_name(at, previous) {
         Role::Named
-    } else if is_plan(at, number) {
-        Role::Loose
     } else {
         Role::Measurement
     };
@@ -92,12 +90,11 @@ fn with_unit(at: &Context, mut number: Quantity, previous: Option<&Role>) -> (Ro
 }
 
 /// `4K video`, `a 5G modem`, `Gemma 3 270M` and `Ryzen 5600X` only look as if they had a unit.
-fn is_product_name(at: &Context, previous: Option<&Role>) -> bool {
-    let follows_version =
-        previous == Some(&Role::Named) && at.back(0).starts_with(char::is_numeric);
+fn is_product_name(at: &Context, previous: Option<Role>) -> bool {
+    let follows_version = previous == Some(Role::Named) && at.back(0).starts_with(char::is_numeric);
     match at.number.text {
-        "4K" | "4k" | "8K" => !words::TALLIES.has(at.ahead(0)),
-        "4G" | "5G" | "2.4G" | "2.5G" => !at.recently(&words::MEASURES),
+        "4K" | "4k" | "8K" => !terms::is_counted(at.ahead(0)),
+        "4G" | "5G" | "2.4G" | "2.5G" => !at.follows_label(),
         written if written.ends_with(['M', 'G', 'T', 'K', 'X']) && !written.contains(' ') => {
             let is_model_number = written.len() > 4 && !written.contains(['.', ',']);
             (follows_version || at.follows_name())
@@ -108,22 +105,17 @@ fn is_product_name(at: &Context, previous: Option<&Role>) -> bool {
     }
 }
 
-/// "Revisit in 3 months" measures nothing.
-fn is_plan(at: &Context, number: Quantity) -> bool {
-    number.seconds().is_some_and(|seconds| seconds >= DAY)
-        && !matches!(at.back(0), "last" | "past")
-        && (at.recently(&words::PLANS)
-            || (at.back(0) == "a" && at.recently(&words::NEXT))
-            || (at.ahead(0).starts_with('后') && words::PLANS.has(at.ahead(0))))
-}
-
-/// "Restart count 3", "14 sites" and `1,204`, but not "Debian 12 images".
+/// "Restart count 3", "14 sites" and `1,204`, but not "Debian 12 images" or "64-bit".
 fn is_count(at: &Context, number: Quantity) -> bool {
     let is_date = at.back(0) == "in" && identifier::is_year(at, number);
-    let counts_noun = at.noun().is_some_and(|noun| words::TALLIES.has(noun) || !at.follows_name());
-    (words::TALLIES.has(at.subject()) && !is_date)
+    let is_named = matches!(at.subject(), "count" | "number") || terms::is_counted(at.subject());
+    let counts_noun = at.noun().is_some_and(|noun| match at.ahead(0) {
+        "-" => at.vocabulary.has_label(noun),
+        _ => terms::is_counted(noun) || !at.follows_name(),
+    });
+    (is_named && !is_date && !at.is_dated())
         || (number.is_whole() && counts_noun && !identifier::is_year(at, number))
-        || (number.is_whole() && at.number.text.contains(',') && !words::MEASURES.has(at.subject()))
+        || (number.is_whole() && at.number.text.contains(',') && !terms::is_known(at.subject()))
 }
 
 /// "9.8/10" and "4 out of 5", but not "Debian 9/10" or the author's own "Risk: 2/5".
@@ -137,21 +129,27 @@ fn is_score(at: &Context, number: Quantity) -> bool {
     matches!(scale, "5" | "10" | "100") && !may_be_other
 }
 
-fn without_unit(at: &Context, number: Quantity, inherited: Option<&Role>) -> Role {
+fn without_unit(at: &Context, number: Quantity, inherited: Option<Role>) -> Role {
     let is_year = identifier::is_year(at, number);
-    let is_version = !number.is_whole() && matches!(at.label(), "in" | "on" | "run" | "runs");
-    let is_measure = words::MEASURES.has(at.subject()) && !(is_year && at.back(0) == "in");
-    if is_measure || is_score(at, number) {
-        Role::Measurement
-    } else if at.follows_name() || inherited == Some(&Role::Named) {
-        Role::Named
-    } else if is_year || is_version || at.recently(&words::UPGRADES) {
+    let subject = at.subject();
+    // "The load is 4" says more than "job 4" does.
+    let is_labelled = (terms::is_known(subject) && !subject.starts_with("us"))
+        || (subject != at.back(0) && at.is_predicate() && at.vocabulary.has_label(subject));
+    if at.is_dated() || (is_year && !(is_labelled && at.back(0) != "in")) {
         Role::Identifier
-    } else if at.follows_unknown_word() {
-        if number.is_whole() { Role::After(at.label().to_lowercase()) } else { Role::Named }
-    } else if at.recently(&words::MEASURES) || at.recently(&words::TALLIES) {
+    } else if is_labelled || is_score(at, number) {
         Role::Measurement
-    } else {
+    } else if let Some(role) = inherited {
+        role
+    } else if at.follows_name() || matches!(at.back(0), "on" | "in" | "a") {
+        Role::Named
+    } else if at.is_predicate()
+        || at.follows_label()
+        || at.vocabulary.has_label(at.ahead(0))
+        || matches!(at.ahead(0), "of" | "out" | "/")
+    {
         Role::Loose
+    } else {
+        Role::Named
     }
 }

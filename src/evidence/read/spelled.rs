@@ -3,7 +3,7 @@
 
 use super::numeral::{self, split_letters};
 use super::quantity::Quantity;
-use super::{units, words};
+use super::{terms, units, words};
 
 const ONES: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
                     fourteen fifteen sixteen seventeen eighteen nineteen";
@@ -23,7 +23,7 @@ pub(crate) fn read(text: &str) -> Option<(Quantity, &str)> {
     let (quantity, after) = numeral::with_unit(Quantity::bare(value, 1.0), rest);
     let unit = rest[..rest.len() - after.len()].trim_start();
     let is_measured = match quantity.unit {
-        [] => words::MISHAPS.has(split_letters(rest.trim_start_matches(' ')).0),
+        [] => terms::is_counted(split_letters(rest.trim_start_matches(' ')).0),
         // 十分 is "very".
         _ if matches!(unit, "分" | "度") => false,
         unit_of_count if unit_of_count == units::COUNT => matches!(unit, "times" | "次"),
@@ -33,7 +33,7 @@ pub(crate) fn read(text: &str) -> Option<(Quantity, &str)> {
     (is_measured && value != 1.0).then_some((quantity, after))
 }
 
-fn english(text: &str) -> Option<(f64, &str)> {
+pub(super) fn english(text: &str) -> Option<(f64, &str)> {
     let (mut total, mut rest) = (None, text);
     // "Nine hundred ninety-nine" is the longest; thousands are a unit.
     for _ in 0..4 {

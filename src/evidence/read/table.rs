@@ -3,19 +3,22 @@
 use super::lexer::Token;
 use super::quantity::Quantity;
 use super::role::Role;
+use super::terms::Vocabulary;
 use super::units::{self, Unit};
-use super::{identifier, words};
+use super::{identifier, terms, words};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Heading {
     Unit(Unit, Option<f64>),
     Identifiers,
     Guests,
+    /// It names something that is measured.
+    Label,
     Other,
 }
 
 impl Heading {
-    pub(crate) fn of(cell: &[Token]) -> Self {
+    pub(crate) fn of(cell: &[Token], vocabulary: &Vocabulary) -> Self {
         let texts: Vec<_> = cell.iter().map(|token| token.text).collect();
         let unit = match texts.as_slice() {
             [.., "(" | "[", unit, ")" | "]"] | [.., unit] if !unit.contains('_') => unit_of(unit),
@@ -25,17 +28,23 @@ impl Heading {
         let any = |words: &words::Words| texts.iter().any(|text| words.ends(text));
         match unit {
             Some((unit, per)) => Self::Unit(unit, per),
-            None if any(&words::TALLIES) => Self::Unit(units::COUNT, None),
-            None if any(&words::MEASURES) => Self::Other,
+            None if texts.iter().any(|it| terms::is_counted(it)) => Self::Unit(units::COUNT, None),
+            None if texts.iter().any(|text| terms::is_known(text)) => Self::Label,
             None if any(&words::GUESTS) => Self::Guests,
-            None if any(&words::LABELS) || any(&words::UPGRADES) => Self::Identifiers,
+            None if any(&words::LABELS) => Self::Identifiers,
+            None if texts.iter().any(|it| it.ends_with('s') || vocabulary.has_label(it)) => {
+                Self::Label
+            }
             None => Self::Other,
         }
     }
 
     /// The column's heading, unless only the row's says anything.
     pub(crate) fn or(self, row: Self) -> Self {
-        if matches!(self, Self::Other) { row } else { self }
+        match (self, row) {
+            (Self::Other, _) | (Self::Label, Self::Unit(..) | Self::Identifiers) => row,
+            _ => self,
+        }
     }
 
     /// Judges a number that has its cell to itself.
@@ -44,7 +53,8 @@ impl Heading {
             Self::Unit(unit, per) => (Role::Measurement, Quantity { unit, per, ..quantity }),
             Self::Guests if identifier::is_guest_id(quantity) => (Role::Guest, quantity),
             Self::Identifiers => (Role::Identifier, quantity),
-            Self::Guests | Self::Other => (Role::Measurement, quantity),
+            Self::Guests | Self::Label => (Role::Measurement, quantity),
+            Self::Other => (Role::Loose, quantity),
         }
     }
 }

@@ -119,6 +119,12 @@ pub(crate) fn named(spelling: &str) -> Option<Unit> {
     BY_SPELLING.get(spelling).or_else(folded).map(Vec::as_slice)
 }
 
+/// A spelling that [`named`] reads as `unit`.
+pub(crate) fn spelling(unit: Unit) -> Option<&'static str> {
+    let mut spellings = UNITS.iter().flat_map(|(spellings, ..)| spellings.split(' '));
+    spellings.find(|spelling| named(spelling) == Some(unit))
+}
+
 /// The unit of a spelling such as `Mbps`.
 pub(crate) fn per_second(spelling: &str) -> Option<Unit> {
     let exact = RATES.iter().find(|(rate, _)| *rate == spelling);

@@ -1,4 +1,5 @@
-//! The vocabulary that tells a measurement from a name, in English and Chinese.
+//! The words that hold a sentence together, in English and Chinese. What is measured is not listed
+//! here: the evidence names that.
 
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -51,57 +52,17 @@ pub(crate) static LABELS: Words = Words::new(
      status rfc cve iso ieee pr issue ticket bug step steps phase stage tier option \
      rec recs recommendation section chapter table figure fig item line page note rank priority \
      no id pid uid gid vlan subnet channel gen generation level layer raid mode chmod umask \
-     signal date licence license model sku since # § \
+     latest upgrade signal date licence license model sku since # § \
      jan january feb february mar march apr april may jun june jul july aug august sep sept \
      september oct october nov november dec december",
     "版本 版本号 版本为 版本是 端口 端口号 端口为 端口是 第 步骤 阶段 方案 选项 建议 推荐 编号 序号 \
      优先级 状态码 型号 日期 许可证 排名",
 );
 
-/// A number before one of these is a date, a version or a place in a list.
-pub(crate) static SUFFIXES: Words = Words::new(
-    "am pm utc lts bit clause license licence jan january feb february mar march apr april jun june jul \
-     july aug august sep sept september oct october nov november dec december",
-    "月 日 号 點 点 版 端口 系列 协议 许可 模型 错误码",
-);
-
-pub(crate) static LISTENS: Words =
-    Words::new("listen listens listening binds bound", "监听 监听在");
-
-pub(crate) static REPLIES: Words =
-    Words::new("return returns returned returning responds answers", "返回");
-
 pub(crate) static GUESTS: Words = Words::new(
     "vm vms vmid vmids ct cts ctid lxc lxcs guest guests qemu kvm container",
     "虚拟机 虚机 虛擬機 容器 客户机 来宾",
 );
-
-/// Each number of a list after one of these is a version: "upgrade from 15 to 16".
-pub(crate) static UPGRADES: Words = Words::new(
-    "upgrade upgrades upgraded upgrading downgrade update updating bump pin pinned version \
-     versions release released releases latest requires fixed patched supports lts eol",
-    "升级 升到 降级 更新 版本 发布 最新 修复",
-);
-
-/// Things that get measured, so that a bare number near one is a measurement.
-pub(crate) static MEASURES: Words = Words::new(
-    "load average avg mean median peak max maximum min minimum total sum score rate ratio usage \
-     scores scored scoring rated rating \
-     memory mem ram rss cpu vram disk size latency throughput uptime downtime duration speed \
-     temperature temp power cost price depth length backlog accuracy code p50 p90 p95 p99",
-    "负载 平均 峰值 得分 评分 内存 磁盘 延迟 吞吐 温度 功耗 成本 价格 占用 用量 率 退出码",
-);
-
-/// The same, for things that are counted.
-pub(crate) static TALLIES: Words = Words::new(
-    "count number restarts restarted errors failures crashes timeouts retries requests queries \
-     connections users stars forks downloads contributors cores threads kills alerts",
-    "次数 数量 个数 总数 计数 重启 连接数 请求数 错误数 星标",
-);
-
-/// Counted even when the number is a word.
-pub(crate) static MISHAPS: Words =
-    Words::new("restarts errors failures crashes timeouts outages retries kills", "");
 
 /// What a report counts about itself and its plan.
 pub(crate) static PARTS: Words = Words::new(
@@ -126,6 +87,9 @@ pub(crate) static LINKS: Words = Words::new(
     "",
 );
 
+pub(crate) static DETERMINERS: Words =
+    Words::new("a an the all its our your their this these those", "");
+
 pub(crate) static COMPARISONS: Words = Words::new("more less as the worse", "");
 
 pub(crate) static HEDGES: Words = Words::new(
@@ -142,21 +106,13 @@ pub(crate) static LISTS: Words = Words::new(", 、 / - & → and or to", "和 �
 pub(crate) static CLAUSES: Words =
     Words::new(", ; | — and but while whereas where versus vs against", "而 但 相比");
 
-/// A later duration is a plan, not a measurement: "revisit in 3 months".
-pub(crate) static PLANS: Words = Words::new(
-    "revisit recheck re-check re-evaluate reevaluate reassess trial try pilot monitor watch \
-     observe keep wait review",
-    "建议 试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
-);
-
 /// A clause that opens with one of these is an instruction.
 pub(crate) static ORDERS: Words = Words::new(
     "run test trial keep leave let give soak schedule allow deploy move migrate send route shift \
-     start begin set watch monitor observe wait review revisit try pilot import split roll pick",
-    "先迁 先切 先把 先将 先并行 并行运行 灰度",
+     start begin set watch monitor observe wait review revisit try pilot import split roll pick \
+     recheck re-check re-evaluate reevaluate reassess",
+    "先迁 先切 先把 先将 先并行 并行运行 灰度 建议 试用 试运行 观察 复查 复审 再评估 重新评估 再看 保留",
 );
-
-pub(crate) static NEXT: Words = Words::new("next propose suggest recommend", "");
 
 /// What may stand before an instruction.
 pub(crate) static LEAD_INS: Words = Words::new("then first next finally also we you should", "");
@@ -166,25 +122,6 @@ pub(crate) static STATEMENTS: Words = Words::new(
     "is are was were has had took takes ran rose fell uses needs serves handles gets less lower \
      more higher than",
     "了",
-);
-
-/// What a report does to its candidates.
-pub(crate) static WEIGHS: Words = Words::new(
-    "reviewed evaluated considered compared assessed shortlisted",
-    "评估 评审 比较了 对比了 考察",
-);
-
-/// What a change is said to win, which is no estimate of the work.
-pub(crate) static GAINS: Words = Words::new(
-    "save saves saved saving savings cut cuts reduces reduced reduction frees improves \
-     improvement faster slower smaller fewer cheaper speedup",
-    "节省 节约 减少 降低 提升 提高 加快",
-);
-
-pub(crate) static RESOURCES: Words = Words::new(
-    "memory ram rss cpu vram disk latency throughput uptime traffic requests queries restarts \
-     errors crashes",
-    "内存 磁盘 延迟 吞吐 流量 请求 错误",
 );
 
 pub(crate) static ADVICE: Words = Words::new(
@@ -254,4 +191,15 @@ pub(crate) static RELATIONS: Words = Words::new(
     "替代 替换 取代 代替 不同",
 );
 
-pub(crate) static PRONOUNS: Words = Words::new("it", "它");
+pub(crate) static PRONOUNS: Words = Words::new("it its", "它 其");
+
+pub(crate) static FETCHES: Words = Words::new(
+    "fetch fetched open opened load loaded reach reached access accessed read retrieve retrieved",
+    "获取 抓取 访问 打开 加载",
+);
+
+/// How a fetch ends badly.
+pub(crate) static UNFETCHED: Words = Words::new(
+    "error failed out unreachable unavailable inaccessible",
+    "错误 报错 失败 超时 打不开",
+);

@@ -1,7 +1,8 @@
-//! Keeping the URLs that a session has fetched.
+//! Keeping the pages that a session has fetched.
 
 use anyhow::{Context, Result};
 
+use crate::event::FetchedPage;
 use crate::evidence::{Fetched, fetched_folder};
 use crate::home::Home;
 use crate::store::{DAY, Record, RecordStore};
@@ -17,16 +18,13 @@ pub(crate) fn load(home: &Home, session: &str) -> Result<Fetched> {
 }
 
 /// Adds `pages` to the session's.
-pub(crate) fn save(pages: Fetched, home: &Home, session: &str) -> Result<()> {
-    if pages.is_empty() {
-        return Ok(());
-    }
+pub(crate) fn save(pages: &[FetchedPage], home: &Home, session: &str) -> Result<()> {
     let (records, session) =
         (RecordStore::<Fetched>::new(fetched_folder(home)), &owner(home, session));
     if !records.path(session).exists() {
         records.prune(30 * DAY);
     }
-    records.update(session, |known| known.add(pages))
+    records.update(session, |known| pages.iter().for_each(|page| known.add(page)))
 }
 
 /// A session shares one record with its subagents, and keeps it when compression renames it.

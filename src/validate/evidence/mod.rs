@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::engine::text;
 use crate::event::Event;
-use crate::evidence::{Evidence, Fetched, MAX_BYTES, Settings, check};
+use crate::evidence::{Evidence, MAX_BYTES, Settings, check};
 use crate::home::Home;
 use crate::hook::Setup;
 use crate::session::TaskLinks;
@@ -22,9 +22,8 @@ const LONGEST_PATH: usize = 300;
 const UNKNOWABLE: &str = "and the resulting text cannot be checked against the evidence beforehand. \
                           Write the whole report with the file tool, or patch it with text that \
                           matches exactly once. Drafts in other folders are not checked.";
-const ADVICE: &str = "Mend or remove each claim: put the id of its fact or run beside each number, \
-                      as in [F001] or [run:ID], copy the number and its unit from there, and work \
-                      nothing out yourself.";
+const ADVICE: &str = "Mend each claim as its reason says, or remove it. A measured number is copied \
+                      with its unit, its subject and its label, and followed by the id of its source.";
 
 /// Why the event's tool call must not run, if it would leave a report that the evidence does not
 /// back, or one whose text cannot be known beforehand.
@@ -47,14 +46,14 @@ pub(crate) fn before(event: &Event, setup: &Setup, settings: &Settings) -> Resul
     Ok(None)
 }
 
-/// Remembers the URLs that a finished call fetched. It takes no settings, because
+/// Remembers the pages that a finished call fetched. It takes no settings, because
 /// `herma evidence --session` needs the record even where there is no config.
 pub(crate) fn after(event: &Event, home: &Home) -> Result<()> {
-    let urls = &event.outcome.fetched;
-    if urls.is_empty() {
+    let pages = &event.outcome.fetched;
+    if pages.is_empty() {
         return Ok(());
     }
-    fetched::save(Fetched::from_iter(urls), home, &session(event, home))
+    fetched::save(pages, home, &session(event, home))
 }
 
 /// Why the final answer `text` must not go out, if it must not.
