@@ -37,7 +37,7 @@ enum Arity {
     Unknown,
 }
 
-fn options<'a>(lists: [&'a str; 2]) -> impl Iterator<Item = &'a str> {
+fn options(lists: [&str; 2]) -> impl Iterator<Item = &str> {
     lists.into_iter().flat_map(str::split_ascii_whitespace)
 }
 
