@@ -1,0 +1,50 @@
+//! Times whole hook processes, interleaved with `cat` as the floor. `docs/benchmarks.md` has the method.
+//!
+//!     cargo run --example benchmark -- "$(./install.sh --build-only)" [--peer 'COMMAND']...
+//!
+//! The commands in the events are only judged, never run.
+
+mod bench;
+mod growth;
+mod hooks;
+mod undo;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bench::Bench;
+use clap::Parser;
+
+type Part = fn(&Bench) -> Result<()>;
+
+const PARTS: [(&str, Part); 7] = [
+    ("guard", |it| it.guard()),
+    ("validate", |it| it.validate()),
+    ("perception", |it| it.perception()),
+    ("growth", |it| it.growth()),
+    ("saving", |it| it.saving()),
+    ("net", |it| it.net()),
+    ("month", |it| it.month()),
+];
+
+#[derive(Parser)]
+struct Arguments {
+    /// The folder that holds the executables
+    folder: PathBuf,
+    /// Another hook command, to time on the guard's three cases
+    #[arg(long)]
+    peer: Vec<String>,
+    /// Run only these parts
+    #[arg(long, value_parser = PARTS.map(|(name, _)| name))]
+    only: Vec<String>,
+    #[arg(long, default_value_t = 500)]
+    runs: usize,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    println!("| Case | Median | `cat` | Ratio | Peak memory |\n|---|---|---|---|---|");
+    let is_wanted = |name| arguments.only.is_empty() || arguments.only.iter().any(|it| it == name);
+    let mut parts = PARTS.into_iter().filter(|(name, _)| is_wanted(*name));
+    parts.try_for_each(|(_, part)| part(&Bench::new(&arguments)?))
+}
