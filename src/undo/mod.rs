@@ -23,6 +23,7 @@ mod selection;
 mod stat_cache;
 mod store;
 mod timesheet;
+mod usage;
 mod writer;
 
 pub(crate) use plan::{Plan, Step};

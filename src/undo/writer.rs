@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,6 +11,7 @@ use jiff::Timestamp;
 use super::UndoStore;
 use super::objects::ObjectId;
 use super::record::{Content, Moment, Save, Unsaved, Version, Worth, moment};
+use super::usage::{Usage, disk_room};
 use crate::engine::machine::{Entry, Kind};
 use crate::engine::policy::{Facts, Keep, UndoSettings};
 use crate::engine::text::spelling;
@@ -21,18 +21,7 @@ use crate::sys;
 const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 /// Every file takes whole blocks.
 const BLOCK: u64 = 4096;
-/// The store never takes the last of the disk: this much, or a twentieth of a small one.
-const HEADROOM: u64 = 256 << 20;
 const HOUR: Moment = 3600 * 1_000_000_000;
-
-/// What the lock file holds. It may count too much, after a kill, and never too little.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
-    pub bytes: u64,
-    pub oldest_save: Moment,
-    /// Goes up whenever something is removed.
-    pub generation: u64,
-}
 
 /// How much a new copy may push out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,29 +58,25 @@ impl<'a> Writer<'a> {
         settings: &'a UndoSettings,
         session: &'a str,
     ) -> Result<Self> {
-        let path = store.folder.join("usage");
+        let path = store.usage_file();
         let lock = sys::fs::open_private(&path, OpenOptions::new().read(true).write(true))
             .and_then(|file| sys::fs::lock(&file, LOCK_PATIENCE).map(|()| file))
             .with_context(|| format!("cannot lock {}", path.display()))?;
-        let disk = rustix::fs::fstatvfs(&lock)?;
-        let headroom = HEADROOM.min(disk.f_blocks.saturating_mul(disk.f_frsize) / 20);
-        let mut fields = [[0; 8]; 3];
-        let is_known = lock.read_exact_at(fields.as_flattened_mut(), 0).is_ok();
-        let [bytes, oldest_save, generation] = fields.map(u64::from_le_bytes);
+        let usage = Usage::read(&lock);
         let mut writer = Self {
             store,
             settings,
             session,
-            usage: Usage { bytes, oldest_save: oldest_save.cast_signed(), generation },
+            usage: usage.unwrap_or_default(),
             held: HashSet::new(),
             held_chunks: Vec::new(),
             refused: None,
-            disk_room: disk.f_bavail.saturating_mul(disk.f_frsize).saturating_sub(headroom),
+            disk_room: disk_room(&lock)?,
             lock,
         };
         sys::fs::create_private_dir(&store.objects.folder)?;
         // With an hour's grace, so that a store in daily use is not swept for every call.
-        if !is_known || writer.usage.oldest_save < writer.expiry() - HOUR {
+        if usage.is_none() || writer.usage.oldest_save < writer.expiry() - HOUR {
             writer.evict(0, Need::Intermediate)?;
         }
         Ok(writer)
@@ -104,9 +89,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn write_usage(&self) -> io::Result<()> {
-        let Usage { bytes, oldest_save, generation } = self.usage;
-        let fields = [bytes, oldest_save.cast_unsigned(), generation].map(u64::to_le_bytes);
-        self.lock.write_all_at(fields.as_flattened(), 0)
+        self.usage.write(&self.lock)
     }
 
     /// Counts `size` bytes before they are written, and makes room for them.

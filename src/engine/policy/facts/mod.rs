@@ -1,5 +1,6 @@
 //! Everything that conditions are answered from, gathered only as far as a rule asks for it.
 
+mod absence;
 mod catalogue;
 mod discards;
 mod effect;

@@ -88,7 +88,7 @@ impl Facts<'_> {
                     && !at.path.exact().is_some_and(|it| self.machine().is_folder(it))
             }
         };
-        if !effect.location().is_some_and(is_sure) {
+        if !self.policy.undo.enabled || !effect.location().is_some_and(is_sure) {
             return false;
         }
         self.touched_by(effect).paths.into_iter().any(|path| {
@@ -96,15 +96,15 @@ impl Facts<'_> {
             entry.is_some_and(|entry| test(&path, &entry))
                 && self.is_owners(&path)
                 && !self.is_committed(&path)
+                && !self.needs_target_absent(effect)
         })
     }
 
     pub(super) fn is_too_large(&self, effect: &Effect) -> bool {
-        self.policy.undo.enabled
-            && self.destroys_any(effect, |path, entry| {
-                entry.stat.size > self.policy.undo.max_file.0
-                    && self.keep(path, entry) == Keep::TooLarge
-            })
+        self.destroys_any(effect, |path, entry| {
+            entry.stat.size > self.policy.undo.max_file.0
+                && self.keep(path, entry) == Keep::TooLarge
+        })
     }
 
     pub(super) fn was_not_saved(&self, effect: &Effect) -> bool {

@@ -5,6 +5,7 @@ mod configs;
 mod host;
 mod live;
 mod trial;
+mod undo;
 mod wired;
 
 use super::Wiring;
@@ -43,6 +44,7 @@ fn checks(home: &Home, wiring: Option<Wiring>, live: bool) -> Vec<Check> {
     }
     checks.extend(trial::checks(home, wiring));
     checks.extend(configs::checks(home));
+    checks.push(undo::check(home));
     checks.extend(host::checks(home));
     checks.extend(activity::checks(home, wiring));
     checks.extend(live.then(|| live::check(home)));
