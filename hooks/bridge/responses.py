@@ -37,6 +37,9 @@ def prepare(request: Json, **fields: Any) -> Json:
         turn.offers_respond = wanted and bool(turn.schemas) and "respond" not in turn.schemas
         if turn.offers_respond:
             form.offer(request, RESPOND)
+    if not turn.has_asked_model:
+        turn.has_asked_model = True
+        turns.announce_skills(request, fields)
     return {"request": request}
 
 

@@ -21,6 +21,7 @@ class Turn:
     # Why an answer was held, by the id of the call that stands in for it.
     holds: dict[str, str] = field(default_factory=dict)
     holds_in_a_row: int = 0
+    has_asked_model: bool = False
 
 
 _turns: dict[str, Turn] = {}
@@ -37,6 +38,18 @@ def find(fields: Json) -> Turn:
         if len(_turns) > MAX_TURNS:
             del _turns[next(iter(_turns))]
     return turn
+
+
+def announce_skills(request: Json, fields: Json) -> None:
+    """A preloaded skill is in the system prompt, which only a request to the model shows."""
+    history = request.get("messages") or []
+    prompts = [it.get("content") for it in history if it.get("role") in ("system", "developer")]
+    texts = []
+    for prompt in filter(None, [*prompts, request.get("system"), request.get("instructions")]):
+        texts += [prompt] if isinstance(prompt, str) else [part.get("text", "") for part in prompt]
+    if any("skill preloaded" in text for text in texts) and is_configured("validate"):
+        ids = {key: fields.get(key) for key in ("session_id", "task_id", "turn_id")}
+        consult("validate", "pre_llm_call", ids | {"system_prompt": "\n".join(texts)})
 
 
 def start(**fields: Any) -> None:

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 
 use super::explanation::Explanation;
 use super::output;
@@ -13,8 +14,9 @@ use crate::guard::{Guard, HOOK};
 use crate::home::Home;
 use crate::hook::{MAX_EVENT_BYTES, Setup};
 use crate::sys;
+use crate::validate::outlook::{self, Outlook};
 
-/// Show what a command would do and how the guard judges it; nothing is run or recorded
+/// Show what a command would do, how it is judged and what it waits for; nothing is run or recorded
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -34,6 +36,14 @@ pub(crate) struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Explained {
+    #[serde(flatten)]
+    explanation: Explanation,
+    #[serde(flatten)]
+    outlook: Outlook,
+}
+
 pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let setup = Setup { is_live: true, ..HOOK.setup(home).with_config(args.config) };
     let event = match &args.command {
@@ -46,10 +56,24 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     };
     let guard = Guard::load(&setup)?;
     let explanation = Explanation::of(&guard, guard.judge(&event)?);
+    // A fault of `validate` blocks the call, and says nothing against the guard's verdict.
+    let outlook = outlook::of_call(home, &event).unwrap_or_else(|error| Outlook {
+        waits: Some(format!("{error:#}")),
+        ..Outlook::default()
+    });
     if args.json {
-        output::json(&explanation)?;
+        output::json(&Explained { explanation, outlook })?;
     } else {
         output::styled(explanation.render())?;
+        show(&outlook)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn show(Outlook { workflows, waits }: &Outlook) -> io::Result<()> {
+    if !workflows.is_empty() {
+        output::line("\nWorkflows here")?;
+    }
+    workflows.iter().try_for_each(|workflow| output::line(format_args!("  {workflow}")))?;
+    waits.iter().try_for_each(|nudge| output::line(format_args!("\nWaits: {nudge}")))
 }

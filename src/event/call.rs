@@ -102,6 +102,14 @@ pub struct Outcome {
     pub skill: Option<ViewedSkill>,
 }
 
+/// The end of a process that a call had left running.
+#[derive(Debug)]
+pub struct Exit {
+    /// Its handle, as in [`Outcome::process`].
+    pub process: String,
+    pub code: i64,
+}
+
 /// A page, or as much of it as the model was shown.
 #[derive(Debug, Default)]
 pub struct FetchedPage {

@@ -5,7 +5,9 @@ mod decision;
 
 use std::path::{Path, PathBuf};
 
-pub use call::{FetchedPage, OfferedTool, Outcome, Role, Status, ToolCall, ViewedSkill, names};
+pub use call::{
+    Exit, FetchedPage, OfferedTool, Outcome, Role, Status, ToolCall, ViewedSkill, names,
+};
 pub use decision::{Decision, RescuedCall};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -75,6 +77,10 @@ pub struct Event {
     pub text: String,
     /// The files edited in a turn that is about to end.
     pub changed_paths: Vec<PathBuf>,
+    /// The skills that the host itself has put before the model at the start of a turn.
+    pub skills: Vec<ViewedSkill>,
+    /// What a call's result, or a turn's message, shows to have ended.
+    pub exits: Vec<Exit>,
 }
 
 impl Event {

@@ -8,11 +8,11 @@ use super::budget::Turn;
 use super::config::Workflow;
 use super::skills::{self, Skills};
 use super::state::SessionState;
-use super::steps::{self, Activity, CallRecord, Ending};
+use super::steps::{self, Activity, CallRecord, Ending, tested};
 use super::turn::{TurnContext, report};
 use crate::engine::effects::{Action, paths};
 use crate::engine::value::Value;
-use crate::event::{Outcome, Status, ToolCall};
+use crate::event::{Outcome, Status, ToolCall, ViewedSkill};
 
 pub(crate) fn tool(context: &TurnContext, call: &ToolCall) -> Result<()> {
     let outcome = &context.event.outcome;
@@ -20,11 +20,10 @@ pub(crate) fn tool(context: &TurnContext, call: &ToolCall) -> Result<()> {
         return Ok(());
     }
     let ending = Ending::of(call, outcome);
-    if let Some(skill) = outcome.skill.as_ref().filter(|_| ending == Ending::Succeeded)
-        && let Some(declaration) = skills::declaration(&skill.name, &skill.text)
-    {
-        report(context.session.update_skills(|skills| skills.add(&skill.name, declaration)));
+    if ending == Ending::Succeeded {
+        learn_skills(context, outcome.skill.as_slice(), |_, _| true);
     }
+    report(end_processes(context));
     let workflows = context.workflows().unwrap_or_else(|_| context.config.workflows.clone());
     let tracker = context.tracker()?;
     report(count(context, outcome, ending, &steps::directory(&tracker), &workflows));
@@ -45,12 +44,44 @@ pub(crate) fn tool(context: &TurnContext, call: &ToolCall) -> Result<()> {
         return Ok(());
     }
     let activity = Activity::of(call, &tracker, &actions, &lowered);
-    let record = CallRecord::of(&activity, ending, &context.config.prerequisites, &workflows);
+    let mut record = CallRecord::of(&activity, ending, &context.config.prerequisites, &workflows);
+    if context.is_local() {
+        record.tie(|place| {
+            tested::remember(&context.session, place).map_err(|error| report(Err(error))).ok()?
+        });
+    }
     for session in ancestors.iter().chain([&context.session.id]).map(|id| context.session.named(id))
     {
         report(record.facts.iter().try_for_each(|fact| session.see(fact)));
     }
-    context.session.root()?.update(|state| record.apply(&mut state.progress))
+    context
+        .session
+        .root()?
+        .update(|state| record.apply(&mut state.progress, outcome.process.as_deref()))
+}
+
+/// Puts in force the workflows of those of `skills` that are `wanted`.
+fn learn_skills(context: &TurnContext, skills: &[ViewedSkill], wanted: fn(&Skills, &str) -> bool) {
+    for ViewedSkill { name, text } in skills {
+        if let Some(declaration) = skills::declaration(name, text) {
+            report(context.session.update_skills(|known| {
+                if wanted(known, name) {
+                    known.add(name, declaration);
+                }
+            }));
+        }
+    }
+}
+
+/// A step that was left running counts now that its end has been seen.
+fn end_processes(context: &TurnContext) -> Result<()> {
+    let exits = &context.event.exits;
+    if exits.is_empty() {
+        return Ok(());
+    }
+    context.session.root()?.update(|state| {
+        exits.iter().for_each(|exit| state.progress.end(&exit.process, exit.code == 0));
+    })
 }
 
 /// Keeps the budgets, and stops the turn at one tool error too many.
@@ -90,9 +121,11 @@ fn count(
 
 pub(crate) fn turn_start(context: &TurnContext) -> Result<()> {
     context.session.lift_stop();
-    context.session.prune_others();
     let id = &context.event.ids.turn;
-    context.update(|state| state.turn = Turn { id: id.clone(), ..Turn::default() })
+    context.update(|state| state.turn = Turn { id: id.clone(), ..Turn::default() })?;
+    // A preloaded skill comes with every turn, and its mistake is told only once.
+    learn_skills(context, &context.event.skills, |known, name| !known.broken.contains_key(name));
+    end_processes(context)
 }
 
 /// A subagent's steps count for its parent, and the parent's skills bind it.

@@ -8,7 +8,7 @@ use serde_json::Map;
 use super::config::Workflow;
 use super::nudge::{self, Nudge};
 use super::rescue::rescue;
-use super::steps::{self, Checker};
+use super::steps;
 use super::turn::TurnContext;
 use crate::event::names::{MESSAGE, RESPOND};
 use crate::event::{Decision, EventKind};
@@ -45,7 +45,8 @@ pub(crate) fn objection(context: &TurnContext, workflows: &[Workflow]) -> Result
         return Ok(None);
     }
     let (directory, edited) = (steps::directory(&context.tracker()?), &context.event.changed_paths);
-    if let Some(nudge) = Checker::new(&context.session).answer(&directory, edited, workflows)? {
+    if let Some(nudge) = context.checker().answer(&directory, edited, workflows)? {
+        context.ensure_writable()?;
         return Ok(Some(nudge));
     }
     if !workflows.iter().any(|workflow| workflow.evidence && workflow.applies_in(&directory)) {

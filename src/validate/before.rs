@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::config::Config;
+use super::config::{Config, Workflow};
 use super::nudge::{self, Nudge};
-use super::steps::{Activity, Checker};
+use super::steps::{Activity, CallRecord, Ending};
 use super::turn::{TurnContext, refuse, report};
 use super::{NAME, answer, shape};
 use crate::audit::{self, Entry, Kind};
@@ -59,17 +59,9 @@ fn objection(context: &TurnContext, call: &ToolCall) -> Result<Option<Nudge>> {
     {
         return Ok(Some(nudge));
     }
-    let (workflows, prerequisites) = (context.workflows()?, &context.config.prerequisites);
-    let finishes = workflows.iter().flat_map(|workflow| &workflow.finish);
-    let mut waiting = prerequisites.iter().map(|rule| &rule.calls).chain(finishes);
-    if waiting.any(|step| step.concerns(call)) {
-        let (tracker, actions) = (context.tracker()?, context.setup.actions(call)?);
-        let activity = Activity::of(call, &tracker, &actions, &tracker.lower(&actions));
-        if let Some(nudge) =
-            Checker::new(&context.session).call(&activity, prerequisites, &workflows)?
-        {
-            return Ok(Some(nudge));
-        }
+    let workflows = context.workflows()?;
+    if let Some(nudge) = missing_step(context, call, &workflows)? {
+        return Ok(Some(nudge));
     }
     if call.role == Role::Respond {
         return answer::objection(context, &workflows);
@@ -78,6 +70,38 @@ fn objection(context: &TurnContext, call: &ToolCall) -> Result<Option<Nudge>> {
     let reasons = evidence::before(context.event, context.setup, settings)?;
     let next = || format!("call `{}` again once that is mended", call.name);
     Ok(reasons.map(|reasons| Nudge::new("evidence", reasons, next())))
+}
+
+/// Why `call` has to wait for a step, if it has to.
+///
+/// State that cannot be written has stopped following the session. It is then a fault to finish,
+/// to be sent to a step that could not be recorded, and to undo a step unrecorded.
+pub(super) fn missing_step(
+    context: &TurnContext,
+    call: &ToolCall,
+    workflows: &[Workflow],
+) -> Result<Option<Nudge>> {
+    let prerequisites = &context.config.prerequisites;
+    let finishes = || workflows.iter().flat_map(|workflow| &workflow.finish);
+    let mut waiting = prerequisites.iter().map(|rule| &rule.calls).chain(finishes());
+    let progress = context.session.progress().unwrap_or_default();
+    let unrecorded = progress.successes().next().and_then(|_| context.ensure_writable().err());
+    if unrecorded.is_none() && !waiting.any(|step| step.concerns(call)) {
+        return Ok(None);
+    }
+    let (tracker, actions) = (context.tracker()?, context.setup.actions(call)?);
+    let activity = Activity::of(call, &tracker, &actions, &tracker.lower(&actions));
+    let record = || CallRecord::of(&activity, Ending::Succeeded, prerequisites, workflows);
+    if let Some(error) = unrecorded.filter(|_| record().may_undo(&progress)) {
+        return Err(error);
+    }
+    let nudge = context.checker().call(&activity, prerequisites, workflows)?;
+    let needs_steps = prerequisites.iter().filter(|rule| rule.needs.same.is_none());
+    let mut trusting = needs_steps.map(|rule| &rule.calls).chain(finishes());
+    if nudge.is_some() || trusting.any(|step| !step.suspected(&activity).is_empty()) {
+        context.ensure_writable()?;
+    }
+    Ok(nudge)
 }
 
 fn accept<'a>(context: TurnContext<'a>, call: &'a ToolCall) -> Answer<'a> {

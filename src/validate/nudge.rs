@@ -12,11 +12,18 @@ pub(crate) struct Nudge {
     problem: String,
     /// An imperative without a full stop: "call `read_file` with …".
     next: String,
+    /// The facts by which the session remembers that it has been told.
+    pub told: Vec<String>,
 }
 
 impl Nudge {
     pub(crate) fn new(rule: impl Into<String>, problem: String, next: String) -> Self {
-        Self { rule: rule.into(), problem, next }
+        Self { rule: rule.into(), problem, next, told: Vec::new() }
+    }
+
+    /// One that is given only until the session has seen these facts.
+    pub(crate) fn once(self, told: Vec<String>) -> Self {
+        Self { told, ..self }
     }
 
     /// The message for the rejection that is number `count` in a row.

@@ -10,9 +10,12 @@ use super::config::{Config, Scope, Step, Workflow};
 pub(crate) use super::state::RequestStatus;
 use super::state::Session;
 use super::steps::step_place;
+use super::steps::tested::Place;
 use super::{HOOK, load};
-use crate::engine::text;
+use crate::engine::machine::git::Git;
+use crate::engine::text::{self, spelling};
 use crate::home::Home;
+use crate::sys::RealMachine;
 
 #[derive(Serialize)]
 pub(crate) struct Overview {
@@ -42,7 +45,7 @@ pub(crate) fn of(home: &Home, session: &Session) -> Result<Overview> {
     let (state, progress) = (session.state()?, session.progress()?);
     let here = state.directory.as_deref().map(Path::new);
     let directories: Vec<_> = progress.repositories().chain(here).collect();
-    let mut steps = Vec::new();
+    let (mut steps, machine) = (Vec::new(), RealMachine::default());
     let mut list = |workflow: Option<&Workflow>, step: &Step| {
         let scope: Option<&Scope> = workflow.and_then(|workflow| workflow.when.as_ref());
         let mut places: BTreeSet<_> =
@@ -52,20 +55,28 @@ pub(crate) fn of(home: &Home, session: &Session) -> Result<Overview> {
         {
             places.insert(PathBuf::new());
         }
-        steps.extend(places.into_iter().map(|place| StepView {
-            workflow: workflow.map(|workflow| workflow.name.clone()),
-            step: step.name(),
-            status: RequestStatus::of(step, progress.get(&place, &step.key()), &progress),
-            repository: Some(place).filter(|place| place.is_absolute()),
-        }));
+        for place in places {
+            let mut attempt = progress.get(&place, &step.key()).cloned();
+            if let Some(attempt) = attempt.as_mut().filter(|_| step.stale_after_edit) {
+                let top = spelling::spell_path(&place);
+                Place::new(session, Git { machine: &machine, top: &top }).review(attempt)?;
+            }
+            steps.push(StepView {
+                workflow: workflow.map(|workflow| workflow.name.clone()),
+                step: step.name(),
+                status: RequestStatus::of(step, attempt.as_ref(), &progress),
+                repository: Some(place).filter(|place| place.is_absolute()),
+            });
+        }
+        anyhow::Ok(())
     };
     for workflow in &workflows {
-        workflow.required.iter().for_each(|step| list(Some(workflow), step));
+        workflow.required.iter().try_for_each(|step| list(Some(workflow), step))?;
     }
     // One with `same` stands differently for each file, so only a waiver says anything about it.
     let is_shown = |needs: &&Step| needs.same.is_none() || progress.waived.contains(&needs.name());
     for needs in config.prerequisites.iter().map(|rule| &rule.needs).filter(is_shown) {
-        list(None, needs);
+        list(None, needs)?;
     }
     let broken = session.skills()?.broken.into_iter();
     Ok(Overview {

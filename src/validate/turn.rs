@@ -7,6 +7,7 @@ use super::budget::Turn;
 use super::config::{Config, Workflow};
 use super::nudge::Nudge;
 use super::state::{Session, SessionState, Stop};
+use super::steps::Checker;
 use crate::audit::{self, Entry, Kind};
 use crate::event::{Decision, Event, EventKind};
 use crate::home::Home;
@@ -43,6 +44,20 @@ impl<'a> TurnContext<'a> {
 
     pub(crate) fn workflows(&self) -> Result<Vec<Workflow>> {
         self.session.workflows(&self.config)
+    }
+
+    /// Whether the files that commands work on are this machine's.
+    pub(crate) fn is_local(&self) -> bool {
+        self.event.terminal.backend.is_none()
+    }
+
+    pub(crate) fn checker(&self) -> Checker<'_> {
+        Checker::new(&self.session, self.is_local())
+    }
+
+    /// A fault, with its cause, if the state cannot be written. No nudge could then be followed.
+    pub(crate) fn ensure_writable(&self) -> Result<()> {
+        if self.setup.dry_run { Ok(()) } else { self.session.ensure_writable() }
     }
 
     /// The counts of this turn. Damaged state has none, and rejects no less for it.
@@ -98,6 +113,7 @@ impl<'a> TurnContext<'a> {
             None => nudge.worded(count, tolerated),
         };
         refuse(self.event, self.home, &nudge.rule, message).then(move || {
+            report(nudge.told.iter().try_for_each(|fact| self.session.see(fact)));
             report(self.update(|state| {
                 state.turn.rejections.extend(response);
             }));

@@ -120,3 +120,37 @@ def test_a_skill_a_rescued_call_and_the_budget(agent):
     assert pushed() == ""
     assert not (agent.project / "late.txt").exists()
     assert "stuck" in turn.stdout
+
+
+def test_a_fix_that_was_tested_in_the_background_must_be_committed(agent):
+    pushed = make_project(agent)
+    agent.install("bridge").configure("validate", CONFIG)
+
+    def wait(request):
+        started = json.loads(request["messages"][-1]["content"])
+        return [call("process", action="wait", session_id=started["session_id"])]
+
+    turn = agent.turn(
+        [
+            [call("write_file", path="answer.txt", content="42\n")],
+            [call("terminal", command="sh check.sh", background=True)],
+            wait,
+            terminal("git push origin main"),
+            terminal("git commit -qam answer && git push origin main"),
+            "done",
+        ]
+    )
+
+    assert "the tested changes are not committed" in turn.tool_results[3]
+    assert pushed() == "42\n"
+
+
+def test_a_preloaded_skill_brings_its_workflow(agent):
+    pushed = make_project(agent)
+    agent.install("bridge").configure("validate", "")
+    agent.write(agent.hermes_home / "skills/release/SKILL.md", SKILL)
+
+    turn = agent.turn([terminal("git push origin main"), "stuck"], args=["--skills", "release"])
+
+    assert "requires `sh check.sh`" in turn.tool_results[0]
+    assert pushed() == ""

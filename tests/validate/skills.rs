@@ -76,3 +76,27 @@ fn damage_does_not_lift_a_skills_workflow() {
     assert_has(&agent.blocked(&agent.shell("git push")), &["herma session reset s1"]);
     agent.passes(&agent.call("clarify", json!({})));
 }
+
+#[test]
+fn a_skill_that_the_host_loads_brings_its_workflow() {
+    let agent = Agent::new(&[]);
+    for (key, note) in [
+        (
+            "system_prompt",
+            r#"[IMPORTANT: The user launched this CLI session with the "release" skill preloaded.]"#,
+        ),
+        (
+            "user_message",
+            r#"[IMPORTANT: The user has invoked the "release" skill, indicating so.]"#,
+        ),
+        ("user_message", r#"[Loaded as part of the "all" skill bundle.]"#),
+    ] {
+        let agent = agent.in_session(note);
+        agent.passes(&agent.event("pre_llm_call", json!({key: format!("What of\n\n{RELEASE}")})));
+        agent.passes(&agent.shell("git push"));
+        agent.passes(
+            &agent.event("pre_llm_call", json!({key: format!("Hello.\n\n{note}\n\n{RELEASE}")})),
+        );
+        assert_has(&agent.blocked(&agent.shell("git push")), &["make changelog"]);
+    }
+}

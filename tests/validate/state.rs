@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use super::agent::{Agent, NO_BUDGET, READ_FIRST, SHIP, assert_has};
-use crate::support::{after, executable};
+use crate::support::{after, executable, reason};
 
 /// A hook that has its event, and starts on it when its stdin is closed.
 fn primed(agent: &Agent, call: &Value) -> Child {
@@ -157,4 +157,46 @@ fn a_dry_run_records_nothing() {
             .success();
     }
     assert!(!agent.hermes.join("herma/state").exists());
+}
+
+/// The answer of a hook that can write no byte to any file, as on a full disk.
+fn without_room(agent: &Agent, event: &Value) -> Value {
+    let mut shell = agent.program("sh");
+    shell.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\""]).arg(executable("validate"));
+    let output = assert_cmd::Command::from_std(shell).write_stdin(event.to_string()).output();
+    serde_json::from_slice(&output.unwrap().stdout).unwrap()
+}
+
+#[test]
+fn state_that_cannot_be_written_lets_nothing_slip_and_names_the_cause() {
+    let agent = Agent::new(&["extends = 'coding'"]);
+    agent.write("project/Cargo.toml", "");
+    agent.ran("cargo test", 0);
+    let calls = ["sed -i s/a/b/ a.txt", "cargo test", "git push"].map(|it| agent.shell(it));
+    for call in calls.iter().chain([&agent.patch("b.txt")]) {
+        let decision = without_room(&agent, call);
+        assert_has(reason(&decision), &["cannot record", "cannot write", "too large"]);
+        assert!(!reason(&decision).contains("read_file"));
+    }
+    for command in ["ls", "rm ~/big.iso"] {
+        assert_eq!(without_room(&agent, &agent.shell(command)), json!({}));
+    }
+    let fresh = agent.in_session("fresh");
+    assert_has(reason(&without_room(&fresh, &fresh.patch("b.txt"))), &["cannot record"]);
+    agent.passes(&agent.shell("git push"));
+}
+
+#[test]
+fn a_new_session_looks_at_a_few_old_ones_only() {
+    let agent = Agent::new(&[SHIP]);
+    let folder = agent.hermes.join("herma/state/validate/sessions");
+    for n in 0..100 {
+        fs::create_dir_all(folder.join(format!("{n:02}"))).unwrap();
+        File::open(folder.join(format!("{n:02}")))
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH)
+            .unwrap();
+    }
+    (0..2).for_each(|_| agent.passes(&agent.event("pre_llm_call", json!({}))));
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 100 - 32 + 1);
 }

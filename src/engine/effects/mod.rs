@@ -33,7 +33,7 @@
 
 mod action;
 mod aftermath;
-pub(in crate::engine) mod arguments;
+pub(crate) mod arguments;
 mod bash;
 mod code;
 mod effect;

@@ -2,6 +2,7 @@
 
 mod coerce;
 mod edits;
+mod notices;
 mod outcome;
 mod process;
 mod tools;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};
 
-use super::{outcome, tools};
+use super::{notices, outcome, tools};
 use crate::engine::context::Reported;
 use crate::engine::value;
 use crate::event::{Author, Decision, Event, EventKind, Ids, OfferedTool, ToolCall, names};
@@ -52,14 +52,14 @@ pub(crate) fn event(kind: EventKind, payload: &Payload, home: &Home) -> Result<E
     let said = |call: &ToolCall| Some(call.input.get(names::MESSAGE)?.as_str()?.to_owned());
     let offered: Vec<Value> = extra.hint("tools").unwrap_or_default();
     let cwd = payload.text("cwd")?.map(PathBuf::from);
-    Ok(Event {
+    let mut event = Event {
         kind,
         ids: ids(payload.text("session_id")?.unwrap_or_default(), &extra),
         cwd: cwd.or_else(|| env::current_dir().ok()).map(|cwd| starting_folder(cwd, home)),
         terminal: terminal(&extra),
         schema: extra.hint("tool_schema"),
         outcome: finished.map(|call| outcome::of(call, &extra)).unwrap_or_default(),
-        author: Author { platform: extra.label("platform"), sender: extra.label("sender_id") },
+        author: author(&extra),
         offered_tools: offered.into_iter().filter_map(offered_tool).collect(),
         text: match kind {
             EventKind::TurnStart => user_message(extra.hint("user_message").unwrap_or_default()),
@@ -69,7 +69,30 @@ pub(crate) fn event(kind: EventKind, payload: &Payload, home: &Home) -> Result<E
         },
         changed_paths: extra.hint("changed_paths").unwrap_or_default(),
         call,
-    })
+        ..Event::default()
+    };
+    match (kind, &event.call) {
+        (EventKind::TurnStart, _) => {
+            // Only the bridge sends the system prompt.
+            let prompt = extra.label("system_prompt");
+            event.skills =
+                [&prompt, &event.text].into_iter().flat_map(|it| notices::skills(it)).collect();
+            event.exits = notices::exits_in(&event.text);
+        }
+        (EventKind::AfterTool, Some(call)) => {
+            event.exits = notices::exits_of(call, &event.outcome.result)
+        }
+        _ => {}
+    }
+    Ok(event)
+}
+
+/// Hermes calls any turn `cli` that its command line starts, though a timer may be all there is.
+fn author(extra: &Payload) -> Author {
+    match env::var_os("HERMA_UNATTENDED").is_some_and(|value| !value.is_empty()) {
+        true => Author { platform: "cron".into(), sender: String::new() },
+        false => Author { platform: extra.label("platform"), sender: extra.label("sender_id") },
+    }
 }
 
 fn ids(session: String, extra: &Payload) -> Ids {

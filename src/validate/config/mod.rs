@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 pub(crate) use step::{Pattern, Step};
 use toml::{Spanned, Table};
-pub(crate) use workflow::{Prerequisite, Scope, Workflow};
+pub(crate) use workflow::{Marker, Prerequisite, Scope, Workflow};
 
 use crate::{config, evidence};
 

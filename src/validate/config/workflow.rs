@@ -1,6 +1,10 @@
 //! Workflows and prerequisites, as `validate.toml` and skills declare them.
 
-use serde::Deserialize;
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::step::{Names, Step, Written};
@@ -27,12 +31,49 @@ pub struct Workflow {
 }
 
 /// The projects to which a workflow applies.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    /// A project has any one of these.
+    pub markers: Vec<Marker>,
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Scope {
+pub struct Marker {
     pub file: Names,
     /// Text that the file must hold.
     pub contains: Option<String>,
+    /// One of these must lie beside it.
+    #[serde(default)]
+    pub beside: Names,
+    /// How many folders below the top of a repository it may lie, and still count for all of that.
+    #[serde(default)]
+    pub depth: u8,
+}
+
+/// An untagged enum would do, but would not name a misspelt key.
+impl<'de> Deserialize<'de> for Scope {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Markers;
+
+        impl<'de> Visitor<'de> for Markers {
+            type Value = Vec<Marker>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a table such as { file = \"Cargo.toml\" }, or a list of them")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+                Ok(vec![Marker::deserialize(MapAccessDeserializer::new(map))?])
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(list))
+            }
+        }
+
+        Ok(Self { markers: deserializer.deserialize_any(Markers)? })
+    }
 }
 
 impl Workflow {
@@ -44,7 +85,7 @@ impl Workflow {
     }
 }
 
-fn steps<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Step>, D::Error> {
+fn steps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Step>, D::Error> {
     let steps = Vec::<Step>::deserialize(deserializer)?;
     match steps.iter().any(|step| step.same.is_some()) {
         true => Err(serde::de::Error::custom("`same` belongs in the `needs` of a prerequisite")),

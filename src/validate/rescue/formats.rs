@@ -59,6 +59,8 @@ pub(crate) fn from_json(value: Value, announced: bool) -> Vec<RescuedCall> {
 }
 
 fn from_object(mut object: Map<String, Value>, announced: bool) -> Option<RescuedCall> {
+    // Anything has a name, but `{"tool": …}` announces itself.
+    let announced = announced || ["tool", "tool_name"].iter().any(|key| object.contains_key(*key));
     let name = NAME_KEYS.iter().find_map(|key| object.remove(*key))?;
     let arguments = match ARGUMENT_KEYS.iter().find_map(|key| object.remove(*key)) {
         Some(Value::String(text)) => literal::whole(&text)?,
@@ -122,7 +124,10 @@ fn wrapped(cursor: &mut Cursor, tools: &[OfferedTool]) -> Option<Vec<RescuedCall
 
 /// Mistral's `name[CALL_ID]id[ARGS]{…}` and Gemma's `name{…}`.
 fn named(cursor: &mut Cursor, _: &[OfferedTool]) -> Option<Vec<RescuedCall>> {
-    let name = cursor.name()?;
+    after_name(cursor.name()?, cursor)
+}
+
+pub(crate) fn after_name(name: &str, cursor: &mut Cursor) -> Option<Vec<RescuedCall>> {
     if cursor.token("[CALL_ID]").is_some() {
         cursor.name();
     }

@@ -64,7 +64,10 @@ impl<'a> Scan<'a> {
             self.keep(calls);
             return Some(());
         }
-        match cursor.rest.chars().next()? {
+        if ["[ARGS]", "[CALL_ID]"].iter().any(|token| cursor.rest.starts_with(token)) {
+            return self.unannounced();
+        }
+        match self.cursor.rest.chars().next()? {
             '>' if self.line_start => self.block_quote(),
             mark @ ('`' | '~') => self.code(mark),
             '<' if self.skip_tag() => {}
@@ -86,6 +89,18 @@ impl<'a> Scan<'a> {
         if !calls.is_empty() && !prose::introduces_a_quotation(&self.prose) {
             self.calls.extend(calls);
         }
+    }
+
+    /// Mistral's `name[ARGS]{…}`, from a server that has dropped the token before the name.
+    fn unannounced(&mut self) -> Option<()> {
+        let is_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+        let start = self.prose.trim_end_matches(is_name).len();
+        let name = self.prose.split_off(start);
+        let calls = formats::after_name(&name, &mut self.cursor)?;
+        if self.ends_its_line() || self.cursor.rest.trim_start_matches(is_name).starts_with('[') {
+            self.keep(calls);
+        }
+        Some(())
     }
 
     fn block_quote(&mut self) {
@@ -138,7 +153,12 @@ impl<'a> Scan<'a> {
     }
 
     fn ends_its_line(&self) -> bool {
-        let rest = self.cursor.rest.trim_start_matches([' ', '\t', '\r', ',', ';']);
+        // In "Running it now: {…}." the stop closes what the colon opened.
+        let stop = self.cursor.rest.strip_prefix(['.', '。']);
+        let rest = stop
+            .filter(|_| self.prose.trim_end().ends_with([':', '：']))
+            .unwrap_or(self.cursor.rest);
+        let rest = rest.trim_start_matches([' ', '\t', '\r', ',', ';']);
         rest.is_empty() || rest.starts_with(['\n', '<', '{', '`'])
     }
 

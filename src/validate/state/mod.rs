@@ -3,33 +3,34 @@
 //! | RecordStore | Holds | If it is damaged |
 //! |---|---|---|
 //! | `state` | budgets, steps, the parent | the calls that wait for a step are blocked |
-//! | `seen` | one record for each file read, so that no record grows | that file must be read again |
+//! | `seen` | one record for each file read or edited, so that none grows | that file must be read again |
+//! | `content` | what a work tree held when a step passed | the calls that wait for that step are blocked |
 //! | `skills` | the workflows that skills added | any call might be a finish, so all are blocked |
 //! | `stop` | that a budget ran out | the turn stays stopped |
 
 mod progress;
+mod sessions;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow};
-pub(crate) use progress::{Attempt, Mark, Progress, RequestStatus};
+pub(crate) use progress::{Attempt, Mark, Progress, RequestStatus, Running, Trial};
 use serde::{Deserialize, Serialize};
 
 use super::budget::Turn;
 use super::config::{Config, Workflow};
+use super::content::Content;
 use super::skills::Skills;
 use crate::engine::text;
 use crate::engine::text::digest;
 use crate::home::Home;
-use crate::session::TaskLinks;
 use crate::store::{Record, RecordStore};
-use crate::sys;
 
-const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// The key in a store that holds one record.
 const ONLY: &str = "";
+const PROBE: &str = "probe";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SessionState {
@@ -38,6 +39,9 @@ pub struct SessionState {
     pub continues: Option<String>,
     /// For a subagent: its parent, that one's parent, and so on.
     pub ancestors: Vec<String>,
+    /// When it was first recorded, in nanoseconds since 1970.
+    #[serde(default)]
+    pub began: Option<i64>,
     /// Where the terminal last was.
     pub directory: Option<String>,
     /// Where the bridge said it was before the latest command. Afterwards it says where that ended.
@@ -78,22 +82,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(home: &'a Home, id: &str) -> Self {
-        Self { home, id: id.into(), folder: sessions(home).join(digest(id)) }
-    }
-
-    /// Every session, the most recently active first. A damaged one goes by its folder's name.
-    pub fn all(home: &'a Home) -> Vec<(Self, SystemTime)> {
-        let open = |folder: PathBuf| {
-            let id = match RecordStore::<SessionState>::new(folder.join("ledger")).get(ONLY) {
-                Ok(state) => state.filter(|state| state.continues.is_none())?.id,
-                Err(_) => folder.file_name()?.to_string_lossy().into(),
-            };
-            let session = Self { home, id, folder };
-            session.last_active().map(|active| (session, active))
-        };
-        let mut all: Vec<_> = folders(home).filter_map(open).collect();
-        all.sort_by_key(|(_, active)| std::cmp::Reverse(*active));
-        all
+        Self { home, id: id.into(), folder: sessions::folder(home).join(digest(id)) }
     }
 
     pub fn named(&self, id: &str) -> Self {
@@ -137,8 +126,35 @@ impl<'a> Session<'a> {
         }
         records.update(ONLY, |state| {
             self.id.clone_into(&mut state.id);
+            state.began =
+                state.began.or_else(|| UNIX_EPOCH.elapsed().ok()?.as_nanos().try_into().ok());
             change(state);
         })
+    }
+
+    /// Fails, naming the cause, if what calls do cannot be recorded.
+    pub(crate) fn ensure_writable(&self) -> Result<()> {
+        let (own, root) = (self.records::<Seen>("seen"), self.root()?.records::<Seen>("ledger"));
+        for records in [own, root] {
+            records.put(PROBE, &Seen {}).map_err(|error| {
+                anyhow!(
+                    "it cannot record what calls do, so no step can be trusted or taken: {error:#}"
+                )
+            })?;
+            records.remove(PROBE);
+        }
+        Ok(())
+    }
+
+    /// Stores `content`, and gives the id under which [`Self::content`] finds it.
+    pub(crate) fn keep(&self, content: &Content) -> Result<String> {
+        let id = content.id();
+        self.root()?.records("content").put(&id, content)?;
+        Ok(id)
+    }
+
+    pub(crate) fn content(&self, id: &str) -> Result<Option<Content>> {
+        self.root()?.get("content", id)
     }
 
     pub(crate) fn has_seen(&self, fact: &str) -> Result<bool> {
@@ -186,24 +202,6 @@ impl<'a> Session<'a> {
             .with_context(|| format!("cannot remove {}", self.folder.display()))
     }
 
-    /// Forgets the other sessions that have long been idle.
-    pub(crate) fn prune_others(&self) {
-        for folder in folders(self.home).filter(|folder| *folder != self.folder) {
-            let other = Self { folder, ..self.clone() };
-            let idle = other.last_active().and_then(|active| active.elapsed().ok());
-            if idle.is_some_and(|idle| idle > MAX_IDLE) {
-                // Whatever is left is tried again at the next pruning.
-                let _ = other.reset();
-            }
-        }
-        TaskLinks::new(self.home).prune(MAX_IDLE);
-    }
-
-    fn last_active(&self) -> Option<SystemTime> {
-        let state = self.records::<SessionState>("ledger").path(ONLY);
-        state.metadata().or_else(|_| self.folder.metadata()).ok()?.modified().ok()
-    }
-
     fn records<T: Record>(&self, name: &str) -> RecordStore<T> {
         RecordStore::new(self.folder.join(name))
     }
@@ -220,12 +218,4 @@ impl<'a> Session<'a> {
             "the session's state cannot be used: {error:#}. The owner can reset it with `{reset}`"
         )
     }
-}
-
-fn sessions(home: &Home) -> PathBuf {
-    home.state().join("validate/sessions")
-}
-
-fn folders(home: &Home) -> impl Iterator<Item = PathBuf> {
-    sys::fs::entries(&sessions(home)).into_iter()
 }

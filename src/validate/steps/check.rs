@@ -6,38 +6,30 @@ use anyhow::Result;
 
 use super::activity::Activity;
 use super::facts;
-use super::matching::Occurrence;
 use super::places::{place, step_place};
-use super::record::by_place;
 use super::remedy::remedy;
-use crate::engine::text;
-use crate::validate::config::{Prerequisite, Scope, Step, Workflow};
+use super::tested::Place;
+use super::waiting::Waiting;
+use crate::engine::machine::git::Git;
+use crate::engine::text::{self, spelling};
+use crate::sys::RealMachine;
+use crate::validate::config::{Prerequisite, Step, Workflow};
 use crate::validate::nudge::{self, Nudge};
-use crate::validate::state::{Attempt, Mark, RequestStatus, Session};
+use crate::validate::state::{RequestStatus, Session};
 
 /// A call with more finishes than this is judged by what came before it alone.
 const MAX_FINISHES_FOLLOWED: usize = 16;
 
-/// Something that waits for steps.
-struct Waiting<'a> {
-    rule: String,
-    /// Opens the sentence that the missing steps complete.
-    subject: String,
-    steps: &'a [Step],
-    scope: Option<&'a Scope>,
-    directory: &'a Path,
-    /// Where the terminal is.
-    here: &'a Path,
-    /// The call that waits, which may itself take the steps first.
-    within: Option<(&'a Activity<'a>, Occurrence<'a>)>,
+/// Reads the state only for what depends on it, so that damage blocks nothing else.
+pub(crate) struct Checker<'a> {
+    session: &'a Session<'a>,
+    /// `None` where commands run on another machine, whose files cannot be looked at.
+    machine: Option<RealMachine>,
 }
 
-/// Reads the state only for what depends on it, so that damage blocks nothing else.
-pub(crate) struct Checker<'a>(&'a Session<'a>);
-
 impl<'a> Checker<'a> {
-    pub(crate) fn new(session: &'a Session<'a>) -> Self {
-        Self(session)
+    pub(crate) fn new(session: &'a Session<'a>, is_local: bool) -> Self {
+        Self { session, machine: is_local.then(RealMachine::default) }
     }
 
     pub(crate) fn call(
@@ -86,10 +78,8 @@ impl<'a> Checker<'a> {
             for directory in projects {
                 let waiting = Waiting {
                     rule: format!("workflow.{}", workflow.name),
-                    subject: format!(
-                        "You cannot finish yet: the workflow `{}` requires",
-                        workflow.name
-                    ),
+                    opening: "You cannot finish yet:".into(),
+                    who: format!("the workflow `{}`", workflow.name),
                     steps: &workflow.required,
                     scope,
                     directory,
@@ -121,7 +111,8 @@ impl<'a> Checker<'a> {
             };
             let waiting = Waiting {
                 rule,
-                subject: format!("`{name}` has to wait: {who} requires"),
+                opening: format!("`{name}` has to wait:"),
+                who,
                 steps,
                 scope: workflow.and_then(|workflow| workflow.when.as_ref()),
                 directory: finish.directory,
@@ -136,21 +127,43 @@ impl<'a> Checker<'a> {
     }
 
     fn missing(&self, waiting: &Waiting) -> Result<Option<Nudge>> {
-        let mut missing = Vec::new();
+        let finish = waiting.within.and_then(|(activity, finish)| Some((activity, finish.run?)));
+        let top =
+            place(waiting.scope, waiting.directory).map(spelling::spell_path).unwrap_or_default();
+        let tree = self
+            .machine
+            .as_ref()
+            .map(|machine| Place::new(self.session, Git { machine, top: &top }));
+        let tree = tree.map(|tree| match finish {
+            Some((activity, finish)) => tree.before(activity, finish),
+            None => tree,
+        });
+        let (mut missing, mut is_tested) = (Vec::new(), false);
         for step in waiting.steps {
             let Some(place) = step_place(step, waiting.scope, waiting.directory) else { continue };
-            let progress = self.0.progress()?;
-            let attempt = latest(step, &place, progress.get(&place, &step.key()), waiting);
-            if !RequestStatus::of(step, attempt, &progress).is_met() {
-                missing.push((step, attempt, place));
+            let progress = self.session.progress()?;
+            let mut recorded = progress.get(&place, &step.key()).cloned();
+            let changes = match (&tree, &mut recorded) {
+                (Some(tree), Some(attempt)) if step.stale_after_edit => tree.review(attempt)?,
+                _ => None,
+            };
+            let attempt = waiting.latest(step, &place, recorded);
+            is_tested |= step.stale_after_edit && !progress.waived.contains(&step.name());
+            if !RequestStatus::of(step, attempt.as_ref(), &progress).is_met() {
+                missing.push((step, attempt, place, changes.unwrap_or_default()));
             }
         }
-        let Some((step, attempt, place)) = missing.first() else { return Ok(None) };
+        let Waiting { rule, opening, who, .. } = waiting;
+        let Some((step, attempt, place, changes)) = missing.first() else {
+            let sent = tree.zip(finish).filter(|_| is_tested);
+            return sent.map_or(Ok(None), |(tree, (_, finish))| tree.unsent(finish, rule, opening));
+        };
         let names: Vec<_> = missing.iter().map(|(step, ..)| format!("`{}`", step.name())).collect();
-        let elsewhere = !waiting.here.starts_with(place);
-        let (why, next) = remedy(step, *attempt, elsewhere.then_some(place));
-        let problem = format!("{} {} to succeed first.{why}", waiting.subject, names.join(" and "));
-        Ok(Some(Nudge::new(&waiting.rule, problem, next)))
+        let (why, next) =
+            remedy(step, attempt.as_ref(), waiting.folder_for(attempt.as_ref(), place));
+        let names = names.join(" and ");
+        let problem = format!("{opening} {who} requires {names} to succeed first.{why}{changes}");
+        Ok(Some(Nudge::new(rule, problem, next)))
     }
 
     fn same(&self, calls: &Step, needs: &Step, activity: &Activity) -> Result<Option<Nudge>> {
@@ -158,8 +171,8 @@ impl<'a> Checker<'a> {
             return Ok(None);
         }
         for subject in facts::needed(needs, activity) {
-            if self.0.has_seen(&facts::fact(needs, &subject))?
-                || self.0.progress()?.waived.contains(&needs.name())
+            if self.session.has_seen(&facts::fact(needs, &subject))?
+                || self.session.progress()?.waived.contains(&needs.name())
             {
                 continue;
             }
@@ -179,29 +192,4 @@ impl<'a> Checker<'a> {
         }
         Ok(None)
     }
-}
-
-/// How `step` will stand when the waiting command is reached, given what was `recorded`.
-fn latest(
-    step: &Step,
-    place: &Path,
-    recorded: Option<Attempt>,
-    waiting: &Waiting,
-) -> Option<Attempt> {
-    let Some((activity, Occurrence { run: Some(finish), .. })) = waiting.within else {
-        return recorded;
-    };
-    let mut recorded = recorded;
-    if let Some(attempt) = recorded.as_mut().filter(|attempt| attempt.mark == Mark::Done)
-        && activity.edits_between(None, Some(finish), place)
-    {
-        attempt.mark = Mark::Edited;
-    }
-    let mut taken = by_place(step, waiting.scope, activity).remove(place).unwrap_or_default();
-    taken.retain(|occurrence| occurrence.run.is_some_and(|run| run.at < finish.at));
-    let Some(&Occurrence { alternative, .. }) = taken.last() else { return recorded };
-    let mark = activity.proof(&taken, place, Some(finish));
-    recorded
-        .filter(|old| old.mark.stands(step.stale_after_edit))
-        .or(Some(Attempt { mark, alternative }))
 }

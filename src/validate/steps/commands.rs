@@ -8,7 +8,8 @@ use crate::engine::text::spelling;
 use crate::engine::value::Value;
 
 /// Options that send a program to another directory, or to a file in one.
-const MOVING: [&str; 6] = ["-C", "--directory", "--dir", "--cwd", "--prefix", "--manifest-path"];
+pub(super) const MOVING: [&str; 6] =
+    ["-C", "--directory", "--dir", "--cwd", "--prefix", "--manifest-path"];
 
 /// A program that the call starts.
 pub(crate) struct Run {

@@ -1,4 +1,4 @@
-//! Prerequisites with `same`: what a call establishes about a file or a value, and what it needs.
+//! What a call establishes about a file or a value, and what a prerequisite with `same` needs.
 
 use std::path::Path;
 
@@ -13,6 +13,16 @@ use crate::validate::config::Step;
 pub(crate) fn fact(needs: &Step, subject: &str) -> String {
     let by_reading = is_reading(needs).then(|| READ_FILE.to_owned());
     format!("{}\0{:?}\0{subject}", by_reading.unwrap_or_else(|| needs.key()), needs.same)
+}
+
+/// That the agent has changed this file.
+pub(super) fn edited(path: &Path) -> String {
+    format!("edited\0{}", text(path))
+}
+
+/// That the agent has been told of this uncommitted file.
+pub(super) fn told(path: &str) -> String {
+    format!("told\0{path}")
 }
 
 /// The subjects for which a successful call has taken the step `needs`.

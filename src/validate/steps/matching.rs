@@ -89,6 +89,14 @@ impl Pattern {
             })
     }
 
+    /// The words of a `command` that it leads, less its own.
+    pub(super) fn rest<'c>(&self, command: &'c [String]) -> Vec<&'c str> {
+        let mut own = self.words.iter().skip(1).peekable();
+        let words =
+            command.iter().skip(1).filter(|word| own.next_if(|own| wildcard(own, word)).is_none());
+        words.map(String::as_str).collect()
+    }
+
     /// Whether a command begins with this pattern's words. Options may come between them.
     fn leads(&self, command: &[String], doubt: Doubt) -> bool {
         let (Some((program, words)), Some((given, arguments))) =

@@ -11,9 +11,13 @@ mod places;
 mod reach;
 mod record;
 mod remedy;
+mod selection;
+pub(crate) mod tested;
+mod waiting;
 
 pub(crate) use activity::{Activity, directory};
 pub(crate) use check::Checker;
 pub(crate) use flow::Hidden;
 pub(crate) use places::step_place;
 pub(crate) use record::{CallRecord, Ending};
+pub(crate) use selection::Selection;

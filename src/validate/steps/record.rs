@@ -1,16 +1,21 @@
 //! What a finished call adds to the state.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::activity::Activity;
+use super::commands::Run;
 use super::facts;
 use super::flow::Hidden;
 use super::matching::Occurrence;
-use super::places::step_place;
+use super::places::{project, step_place};
+use super::selection::Selection;
 use crate::event::{Outcome, Status, ToolCall};
 use crate::validate::config::{Prerequisite, Scope, Step, Workflow};
-use crate::validate::state::{Attempt, Mark, Progress};
+use crate::validate::state::{Mark, Progress, Running, Trial};
+
+/// How many runs of one step in one call are told apart.
+const MAX_SELECTIONS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -32,12 +37,13 @@ impl Ending {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct CallRecord<'a> {
-    /// For prerequisites with `same`.
+    ending: Ending,
+    /// For prerequisites with `same`, and for telling the agent's files from the owner's.
     pub facts: Vec<String>,
     edits: Vec<PathBuf>,
-    attempts: Vec<(PathBuf, &'a Step, Attempt)>,
+    /// For a detached call, what each would be if it ended well.
+    trials: Vec<(PathBuf, &'a Step, Trial)>,
 }
 
 impl<'a> CallRecord<'a> {
@@ -47,67 +53,126 @@ impl<'a> CallRecord<'a> {
         prerequisites: &'a [Prerequisite],
         workflows: &'a [Workflow],
     ) -> Self {
-        let mut record = Self::default();
-        // A command may have edited something before it failed.
-        if ending != Ending::Failed || !activity.runs.is_empty() {
-            record.edits = activity
-                .edits
-                .iter()
-                .filter(|edit| !edit.is_log())
-                .map(|edit| activity.directory.join(&edit.path))
-                .collect();
-        }
+        let mut record = Self { ending, facts: Vec::new(), edits: Vec::new(), trials: Vec::new() };
+        let mut steps = Vec::new();
         for needs in prerequisites.iter().map(|rule| &rule.needs) {
             if needs.same.is_none() {
-                record.learn(needs, None, activity, ending);
+                steps.push((needs, None));
             } else if ending == Ending::Succeeded {
                 let subjects = facts::established(needs, activity);
                 record.facts.extend(subjects.iter().map(|subject| facts::fact(needs, subject)));
             }
         }
         for workflow in workflows {
-            for step in &workflow.required {
-                record.learn(step, workflow.when.as_ref(), activity, ending);
+            steps.extend(workflow.required.iter().map(|step| (step, workflow.when.as_ref())));
+        }
+        let mut step_offsets = Vec::new();
+        for &(step, scope) in &steps {
+            for (place, taken) in by_place(step, scope, activity) {
+                step_offsets.extend(taken.iter().filter_map(|it| Some(it.run?.at)));
+                let trial = record.trial(step, scope, &taken, &place, activity);
+                record.trials.extend(trial.map(|trial| (place, step, trial)));
             }
+        }
+        // A command may have edited something before it failed.
+        let may_have_edited = ending != Ending::Failed || !activity.runs.is_empty();
+        let tells_whose = steps.iter().any(|(step, _)| step.stale_after_edit);
+        for edit in activity.edits.iter().filter(|edit| may_have_edited && !edit.is_log()) {
+            let path = activity.directory.join(&edit.path);
+            // What a step prints is no work to commit.
+            if tells_whose && !step_offsets.contains(&edit.at) {
+                record.facts.push(facts::edited(&path));
+            }
+            record.edits.push(path);
         }
         record
     }
 
-    fn learn(
-        &mut self,
-        step: &'a Step,
+    fn trial(
+        &self,
+        step: &Step,
         scope: Option<&Scope>,
+        taken: &[Occurrence],
+        place: &Path,
         activity: &Activity,
-        ending: Ending,
-    ) {
-        for (place, taken) in by_place(step, scope, activity) {
-            let Some(&Occurrence { alternative, run, .. }) = taken.last() else { continue };
-            let mark = match ending {
-                // One dead link does not undo the page that was fetched before it.
-                Ending::Failed if run.is_none() => continue,
-                // The 1 of `cargo test | grep FAILED` says nothing against the tests.
-                Ending::Failed => match activity.proof(&taken, &place, None) {
-                    hidden @ Mark::Hidden(_) => hidden,
-                    _ => Mark::Failed,
-                },
-                Ending::Detached => Mark::Hidden(Hidden::Background),
-                Ending::Succeeded => activity.proof(&taken, &place, None),
-            };
-            self.attempts.push((place, step, Attempt { mark, alternative }));
+    ) -> Option<Trial> {
+        let mut trial = activity.trial(step, scope, taken, place, None)?;
+        match (self.ending, trial.mark) {
+            // One dead link does not undo the page that was fetched before it.
+            (Ending::Failed, _) if taken.last()?.run.is_none() => return None,
+            // The 1 of `cargo test | grep FAILED` says nothing against the tests.
+            (Ending::Failed, mark) if mark.succeeded() => trial.mark = Mark::Failed,
+            _ => {}
+        }
+        Some(trial)
+    }
+
+    /// Ties each step that passed, and that an edit would undo, to what `content` gives for its place.
+    pub(crate) fn tie(&mut self, mut content: impl FnMut(&Path) -> Option<String>) {
+        let mut known = BTreeMap::new();
+        for (place, step, trial) in &mut self.trials {
+            if step.stale_after_edit && trial.mark == Mark::Done {
+                trial.content =
+                    known.entry(place.clone()).or_insert_with(|| content(place)).clone();
+            }
         }
     }
 
-    pub(crate) fn apply(&self, progress: &mut Progress) {
+    /// Whether the call, were it not recorded, could leave a step standing that should not.
+    pub(crate) fn may_undo(&self, progress: &Progress) -> bool {
+        progress.successes().any(|(place, attempt)| {
+            let is_edited = self.edits.iter().any(|file| file.starts_with(place));
+            self.trials.iter().any(|(taken, ..)| taken == place)
+                || (is_edited && attempt.mark == Mark::Done && attempt.content.is_none())
+        })
+    }
+
+    /// `process` is what a detached call has left running.
+    pub(crate) fn apply(&self, progress: &mut Progress, process: Option<&str>) {
         self.edits.iter().for_each(|file| progress.edit(file));
-        for (place, step, attempt) in &self.attempts {
-            let key = &step.key();
-            // A run that proves nothing takes nothing away either.
-            let stands =
-                progress.get(place, key).is_some_and(|old| old.mark.stands(step.stale_after_edit));
-            if !(stands && matches!(attempt.mark, Mark::Hidden(_))) {
-                progress.set(place, key, *attempt);
+        for (place, step, trial) in &self.trials {
+            let (key, stale_after_edit) = (step.key(), step.stale_after_edit);
+            if self.ending != Ending::Detached {
+                progress.add(place, &key, stale_after_edit, trial);
+                continue;
+            }
+            let for_now =
+                Trial { mark: Mark::Hidden(Hidden::Background), content: None, ..trial.clone() };
+            progress.add(place, &key, stale_after_edit, &for_now);
+            if let Some(process) = process.map(String::from) {
+                let (place, trial) = (place.clone(), trial.clone());
+                progress.start(Running { process, place, key, stale_after_edit, trial });
             }
         }
+    }
+}
+
+impl Activity<'_> {
+    /// What reaching `finish`, or else the call's success, makes of a step that is `taken` in it.
+    pub(super) fn trial(
+        &self,
+        step: &Step,
+        scope: Option<&Scope>,
+        taken: &[Occurrence],
+        place: &Path,
+        finish: Option<&Run>,
+    ) -> Option<Trial> {
+        let selection = |it: &Occurrence| {
+            let words = it.run.map(|run| step.alternative(it.alternative).rest(&run.words));
+            Selection::of(
+                &words.unwrap_or_default(),
+                scope.and_then(|scope| project(scope, it.directory)),
+            )
+        };
+        let is_proven =
+            |it: &&Occurrence| taken.len() == 1 || self.proof(&[**it], place, finish).succeeded();
+        let latest = taken.split_at(taken.len().saturating_sub(MAX_SELECTIONS)).1;
+        Some(Trial {
+            mark: self.proof(taken, place, finish),
+            alternative: taken.last()?.alternative,
+            content: None,
+            selections: latest.iter().filter(is_proven).map(selection).collect(),
+        })
     }
 }
 

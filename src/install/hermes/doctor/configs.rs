@@ -1,5 +1,6 @@
 //! The owner's configs: valid, private, and doing what they claim.
 
+use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -28,6 +29,7 @@ pub(crate) fn checks(home: &Home) -> Vec<Check> {
         }
         let fix = format!("add it to `protected` with `{fix}`");
         checks.extend(evidence(home).transpose().map(|result| Check::of("evidence", result, fix)));
+        checks.extend(workflows(home));
     }
     checks.extend(modes(home));
     checks.push(match perception::health(home) {
@@ -53,6 +55,15 @@ fn evidence(home: &Home) -> Result<Option<&'static str>> {
         ensure!(!guard::may_write(home, &path)?, "the agent may write {}", path.display());
     }
     Ok(Some("the agent cannot write its sources"))
+}
+
+/// What would wait in the current folder. Nothing, where `validate` has no config.
+fn workflows(home: &Home) -> Option<Check> {
+    let folder = env::current_dir().ok().filter(|_| home.config(validate::HOOK.name).exists())?;
+    let applying = validate::outlook::in_folder(home, &folder).ok()?;
+    let listed: Vec<_> = applying.iter().map(ToString::to_string).collect();
+    let listed = if listed.is_empty() { "none applies".into() } else { listed.join("; ") };
+    Some(Check::ok("workflows", format!("in {}, {listed}", folder.display())))
 }
 
 /// Whoever can write these files decides what the guard does.
