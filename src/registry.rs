@@ -14,15 +14,27 @@ pub(crate) struct ConfigKind {
     pub name: &'static str,
     /// Checks a text as the config that is or will be saved at a path.
     pub check: fn(&str, &Path, &Home) -> Result<()>,
+    /// What a new file starts as: nothing but comments.
+    pub template: &'static str,
+}
+
+macro_rules! kind {
+    ($name:literal, $check:expr) => {
+        ConfigKind {
+            name: $name,
+            check: $check,
+            template: include_str!(concat!("../hooks/templates/", $name, ".toml")),
+        }
+    };
 }
 
 impl ConfigKind {
     pub(crate) const ALL: [Self; 5] = [
-        Self { name: guard::HOOK.name, check: guard::check_config },
-        Self { name: validate::HOOK.name, check: validate::check_config },
-        Self { name: perception::HOOK.name, check: perception::check_config },
-        Self { name: "approvals", check: discord::check_config },
-        Self { name: recall::HOOK.name, check: recall::check_config },
+        kind!("guard", guard::check_config),
+        kind!("validate", validate::check_config),
+        kind!("perception-context", perception::check_config),
+        kind!("approvals", discord::check_config),
+        kind!("recall", recall::check_config),
     ];
 
     pub(crate) fn file(self, home: &Home) -> ConfigFile {

@@ -1,11 +1,13 @@
 //! `--always`: turning an approval into entries of the guard's policy.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
 use super::{Call, Finding};
-use crate::config::{ConfigFile, draft};
+use crate::config::draft;
 use crate::engine::policy::Policy;
 use crate::engine::text;
 use crate::home::Home;
@@ -25,16 +27,26 @@ pub(super) fn check(call: &Call) -> Result<()> {
 }
 
 pub(super) fn append(call: &Call, code: &str, home: &Home, now: Timestamp) -> Result<()> {
-    let path = &call.policy;
-    let old = ConfigFile::optional(path.clone()).read()?.unwrap_or_default();
-    Policy::check(&old, path).with_context(|| {
-        format!("mend the policy first, with `{}`", home.command("config edit guard"))
-    })?;
     let note =
         format!("# Approved on {} with `herma approve {code} --always`.", now.strftime("%F"));
-    let new = with_entries(old, &call.findings, &note)?;
-    Policy::check(&new, path).context("the guard would not accept the new entry")?;
-    draft::save(path, new.as_bytes(), home)
+    amend_policy(&call.policy, home, |old| with_entries(old.into(), &call.findings, &note))
+        .map(drop)
+}
+
+/// Changes a policy that is valid into another that is, and says whether they differ.
+pub(crate) fn amend_policy(
+    path: &Path,
+    home: &Home,
+    change: impl FnOnce(&str) -> Result<String>,
+) -> Result<bool> {
+    draft::amend(path, home, |old| {
+        Policy::check(old, path).with_context(|| {
+            format!("mend the policy first, with `{}`", home.command("config edit guard"))
+        })?;
+        let new = change(old)?;
+        Policy::check(&new, path).context("the guard would not accept the new entry")?;
+        Ok(new)
+    })
 }
 
 fn with_entries(mut policy: String, findings: &[Finding], note: &str) -> Result<String> {

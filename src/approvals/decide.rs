@@ -3,12 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 
+use super::term::Began;
 use super::{RequestStore, State, Subject, Ticket, always};
 use crate::audit::{self, Entry, Kind};
 
-const GRANT: SignedDuration = SignedDuration::from_mins(15);
+pub(super) const GRANT: SignedDuration = SignedDuration::from_mins(15);
 const COOLDOWN: SignedDuration = SignedDuration::from_hours(1);
-const LONGEST_GRANT: SignedDuration = SignedDuration::from_hours(7 * 24);
+pub(super) const LONGEST_GRANT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OwnerAnswer {
@@ -61,7 +62,7 @@ impl RequestStore {
             (Subject::Recommendation { .. }, _) => (State::Approved, None),
             (Subject::Call(_), OwnerAnswer::Once) => (State::Approved, Some(now + GRANT)),
             (Subject::Call(call), OwnerAnswer::For(length)) => {
-                self.widen(call, code, now + length)?;
+                self.widen(call, code, now, now + length)?;
                 (State::Widened, Some(now + length))
             }
             (Subject::Call(call), OwnerAnswer::Always) => {
@@ -80,7 +81,7 @@ impl RequestStore {
             self.lift_denial(call);
         }
         ticket.enter(state, until);
-        ticket.decided_by = Some(by.into());
+        (ticket.decided_by, ticket.began) = (Some(by.into()), Some(Began::now(now)));
         self.save(&ticket)?;
         audit::record(&self.home, entry(&ticket, answer, by));
         Ok(ticket)
@@ -133,7 +134,7 @@ mod tests {
                 findings: &targets.iter().map(finding).collect::<Vec<_>>(),
                 policy: &self.0.home.config("guard"),
             };
-            self.0.consult(&request, at(minute)).unwrap()
+            self.0.consult(&request, at(minute)).unwrap().0
         }
 
         fn runs(&self, minute: i64, fingerprint: &str, targets: &[&str]) -> bool {
@@ -159,6 +160,16 @@ mod tests {
         assert_eq!(office.ask(15, "a", &["x"]), asked);
         office.answer(15, &asked, OwnerAnswer::Once).unwrap();
         assert!(office.runs(29, "a", &["x"]));
+    }
+
+    #[test]
+    fn no_grant_outlives_a_clock_that_is_set_back() {
+        for answer in [OwnerAnswer::Once, OwnerAnswer::For(SignedDuration::from_hours(1))] {
+            let office = Office::new();
+            let asked = office.ask(0, "a", &["x"]);
+            office.answer(10, &asked, answer).unwrap();
+            assert!(!office.runs(9, "a", &["x"]), "{answer:?}");
+        }
     }
 
     #[test]

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Call, RequestStore, State, Subject, Ticket};
+use super::{Call, RequestStore, State, Subject, Ticket, routes};
 use crate::engine::secrets::{Credentials, MASK, is_secret_name};
 use crate::engine::text::digest;
 use crate::event::{Ids, ToolCall};
@@ -66,13 +66,13 @@ impl RequestStatus {
     }
 
     /// What to tell the model after the rule's own reason, or `None` if the call may run.
-    pub(crate) fn sentence(&self) -> Option<String> {
+    pub(crate) fn sentence(&self, home: &Home) -> Option<String> {
         match self {
             Self::Granted { .. } => None,
             Self::Pending { code } => Some(format!(
-                "Only the owner can allow this. Ask them to run herma approve {code} in their own \
-                 terminal, and once they have, retry the identical call. Do not run that command \
-                 yourself; a yes in chat is not an approval."
+                "Only the owner can allow this. Ask them to {}, and once they have, retry the \
+                 identical call. Do not try that yourself; a plain yes in chat is not an approval.",
+                routes::to_approve(code, home)
             )),
             Self::Denied { until, .. } => Some(format!(
                 "The owner denied this call. Do not retry it or reach the same end another way; it \
@@ -83,14 +83,19 @@ impl RequestStatus {
 }
 
 /// Spends the owner's grant for this call if there is one, and otherwise files a request.
+/// One that is new comes back too, for [`super::notify`].
 ///
 /// Of racing callers exactly one gets a single-use grant. On an error, block with [`UNRECORDED`].
-pub(crate) fn consult(home: &Home, request: &Request) -> Result<RequestStatus> {
+pub(crate) fn consult(home: &Home, request: &Request) -> Result<(RequestStatus, Option<Ticket>)> {
     RequestStore::new(home).consult(request, Timestamp::now())
 }
 
 impl RequestStore {
-    pub(super) fn consult(&self, request: &Request, now: Timestamp) -> Result<RequestStatus> {
+    pub(super) fn consult(
+        &self,
+        request: &Request,
+        now: Timestamp,
+    ) -> Result<(RequestStatus, Option<Ticket>)> {
         let key = request.key();
         let _lock = self.lock()?;
         let known = self.calls().intact(&key);
@@ -100,14 +105,15 @@ impl RequestStore {
             && state != Some(State::Denied)
             && let Some(code) = self.widened_for(request.findings, now)
         {
-            return Ok(RequestStatus::Granted { code });
+            return Ok((RequestStatus::Granted { code }, None));
         }
+        let mut filed = None;
         let status = match (state, known) {
             (Some(State::Approved), Some(mut ticket)) => {
                 self.mark_spent(request, &ticket)?;
                 ticket.enter(State::Used, None);
                 self.save(&ticket)?;
-                return Ok(RequestStatus::Granted { code: ticket.code });
+                return Ok((RequestStatus::Granted { code: ticket.code }, None));
             }
             (Some(State::Denied), Some(Ticket { code, until: Some(until), .. })) => {
                 RequestStatus::Denied { code, until }
@@ -121,11 +127,11 @@ impl RequestStore {
                     None => self.calls().prune(7 * DAY),
                 }
                 self.save(&ticket)?;
-                RequestStatus::Pending { code: ticket.code }
+                RequestStatus::Pending { code: filed.insert(ticket).code.clone() }
             }
         };
         self.note_refusal(request)?;
-        Ok(status)
+        Ok((status, filed))
     }
 }
 

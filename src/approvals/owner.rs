@@ -6,7 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, iter};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use rustix::process::{getppid, getsid};
 
 use crate::host;
 use crate::sys::child::{self, Limits};
@@ -33,6 +34,20 @@ pub(crate) fn ensure_owner() -> Result<()> {
             );
         }
     }
+    Ok(())
+}
+
+/// Fails unless a host started this process itself, as its bridge plugin does.
+///
+/// A command of the agent's can become the host's own child with `exec`. But the host gives each
+/// such command a session of its own, and there is no way back from that.
+pub(crate) fn ensure_bridge() -> Result<()> {
+    let is_host = |it: Process| host::ALL.iter().any(|host| host.is_own_process(&it.words));
+    let parent = Process::find(std::os::unix::process::parent_id());
+    ensure!(
+        parent.is_some_and(is_host) && getsid(None)? == getsid(getppid())?,
+        "only the bridge plugin may relay what the owner says"
+    );
     Ok(())
 }
 

@@ -1,13 +1,16 @@
 //! Switching a profile's hooks off for a while. It reads no config, so it works when one is broken.
 
-use std::fs;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::ensure_owner;
+use super::term::Began;
 use crate::audit::{self, Entry, Kind};
 use crate::home::Home;
 use crate::sys;
@@ -20,6 +23,32 @@ const LONGEST: SignedDuration = SignedDuration::from_hours(24);
 struct Pause {
     version: u32,
     until: Timestamp,
+    began: Option<Began>,
+}
+
+impl Pause {
+    fn read(path: &Path) -> Option<Self> {
+        let bytes = sys::fs::read(path, 1024).ok()??;
+        if !bytes.is_empty() {
+            return serde_json::from_slice(&bytes).ok();
+        }
+        let file = path.metadata().ok()?;
+        let (until, made) = (file.modified().ok()?.try_into().ok()?, file.ctime());
+        // Any other empty file was last modified when it was made.
+        let made = Timestamp::from_second(made).ok().filter(|_| file.mtime() > made)?;
+        Some(Self { version: VERSION, until, began: Some(Began::after(made)) })
+    }
+
+    /// A full disk still has room for an empty file, whose modification time then holds the end.
+    fn write(&self, path: &Path) -> Result<()> {
+        let put =
+            |bytes: &[u8]| sys::fs::replace(path, bytes, sys::fs::PRIVATE, Durability::Synced);
+        put(&serde_json::to_vec(self)?).or_else(|_| {
+            put(&[])?;
+            Ok(File::open(path)?
+                .set_modified(UNIX_EPOCH + self.until.as_duration().unsigned_abs())?)
+        })
+    }
 }
 
 fn path(home: &Home) -> PathBuf {
@@ -33,18 +62,17 @@ pub(crate) fn paused(home: &Home) -> bool {
 
 /// When the current pause ends. A damaged record is no pause.
 pub(crate) fn paused_until(home: &Home) -> Option<Timestamp> {
-    let Pause { version, until } =
-        serde_json::from_slice(&sys::fs::read(&path(home), 1024).ok()??).ok()?;
-    let left = Timestamp::now().duration_until(until);
-    (version == VERSION && left.is_positive() && left <= LONGEST).then_some(until)
+    let (Pause { version, until, began }, now) = (Pause::read(&path(home))?, Timestamp::now());
+    let holds = began.unwrap_or(Began::after(now)).holds(until, LONGEST, now);
+    (version == VERSION && holds).then_some(until)
 }
 
 pub(crate) fn pause(home: &Home, length: SignedDuration) -> Result<Timestamp> {
     ensure_owner()?;
     ensure!(length <= LONGEST, "a pause lasts at most {LONGEST:#}");
-    let until = Timestamp::now() + length;
-    let record = serde_json::to_vec(&Pause { version: VERSION, until })?;
-    sys::fs::replace(&path(home), &record, sys::fs::PRIVATE, Durability::Cached)?;
+    let now = Timestamp::now();
+    let until = now + length;
+    Pause { version: VERSION, until, began: Some(Began::now(now)) }.write(&path(home))?;
     let reason = format!("for {length:#}, until {until:.0}");
     audit::record(home, Entry::new("herma", Kind::Pause).reason(reason));
     Ok(until)

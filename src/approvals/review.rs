@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{RequestStore, State, Subject, Ticket};
+use super::{RequestStore, State, Subject, Ticket, notify};
 use crate::engine::text::digest;
 use crate::store::{DAY, Record, RecordStore};
 
@@ -72,7 +72,7 @@ impl RequestStore {
         for ticket in &mut tickets {
             match records.intact(&ticket.key).filter(|known| known.state(now) != State::Lapsed) {
                 Some(known) => *ticket = known,
-                None => self.save(ticket)?,
+                None => self.save(ticket).map(|()| notify(&self.home, ticket))?,
             }
         }
         self.notices().put(&now.to_string(), &Notice { submitted: now, tally: review.tally() })?;

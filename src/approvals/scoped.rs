@@ -4,6 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::decide::LONGEST_GRANT;
+use super::term::Began;
 use super::{Call, Finding, RequestStore};
 use crate::store::{DAY, Record, RecordStore};
 
@@ -12,6 +14,13 @@ use crate::store::{DAY, Record, RecordStore};
 struct ScopedGrant {
     code: String,
     until: Timestamp,
+    began: Option<Began>,
+}
+
+impl ScopedGrant {
+    fn holds(&self, now: Timestamp) -> bool {
+        self.began.unwrap_or(Began::after(now)).holds(self.until, LONGEST_GRANT, now)
+    }
 }
 
 impl Record for ScopedGrant {
@@ -23,8 +32,15 @@ impl RequestStore {
         self.records("widened")
     }
 
-    pub(super) fn widen(&self, call: &Call, code: &str, until: Timestamp) -> Result<()> {
-        let (records, grant) = (self.widened(), ScopedGrant { code: code.into(), until });
+    pub(super) fn widen(
+        &self,
+        call: &Call,
+        code: &str,
+        now: Timestamp,
+        until: Timestamp,
+    ) -> Result<()> {
+        let grant = ScopedGrant { code: code.into(), until, began: Some(Began::now(now)) };
+        let records = self.widened();
         records.prune(8 * DAY);
         call.scopes.iter().try_for_each(|scope| records.put(scope, &grant))
     }
@@ -42,8 +58,7 @@ impl RequestStore {
     /// The code of an approval, if every one of `findings` is covered by one.
     pub(super) fn widened_for(&self, findings: &[Finding], now: Timestamp) -> Option<String> {
         let records = self.widened();
-        let cover =
-            |finding: &Finding| records.intact(&finding.scope()).filter(|it| it.until > now);
+        let cover = |finding: &Finding| records.intact(&finding.scope()).filter(|it| it.holds(now));
         findings.iter().map(cover).collect::<Option<Vec<_>>>()?.pop().map(|grant| grant.code)
     }
 }

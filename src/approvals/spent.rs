@@ -1,4 +1,5 @@
-//! A spent grant whose call has not been seen to run. It comes back if another hook blocks that call.
+//! A spent grant whose call has not been seen to run. It comes back if another hook, or the
+//! host's own prompt, stops that call.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +8,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::term::Began;
 use super::{Request, RequestStore, State, Ticket};
-use crate::event::{Event, Ids, Status, ToolCall};
+use crate::event::{Event, Ids, Outcome, Status, ToolCall};
 use crate::home::Home;
 use crate::store::{DAY, Record, RecordStore};
 
@@ -17,6 +19,7 @@ struct SpentGrant {
     ticket: String,
     until: Option<Timestamp>,
     decided_by: Option<String>,
+    began: Option<Began>,
     /// Look-alike retries that the guard itself blocked, and whose reports are still to come.
     refusals: u32,
 }
@@ -29,7 +32,7 @@ impl Record for SpentGrant {
 pub(crate) fn settle(home: &Home, event: &Event) {
     if let Some(call) = &event.call {
         // At worst the grant stays spent, and the owner is asked again.
-        let _ = RequestStore::new(home).settle(&key(&event.ids, call), event.outcome.status);
+        let _ = RequestStore::new(home).settle(&key(&event.ids, call), &event.outcome);
     }
 }
 
@@ -45,9 +48,9 @@ impl RequestStore {
     }
 
     pub(super) fn mark_spent(&self, request: &Request, ticket: &Ticket) -> Result<()> {
-        let Ticket { key: ticket, until, decided_by, .. } = ticket.clone();
+        let Ticket { key: ticket, until, decided_by, began, .. } = ticket.clone();
         self.spent_grants().prune(DAY);
-        let spent = SpentGrant { ticket, until, decided_by, refusals: 0 };
+        let spent = SpentGrant { ticket, until, decided_by, began, refusals: 0 };
         self.spent_grants().put(&key(request.ids, request.call), &spent)
     }
 
@@ -58,25 +61,24 @@ impl RequestStore {
             .put(&key, &SpentGrant { refusals: spent.refusals.saturating_add(1), ..spent })
     }
 
-    fn settle(&self, key: &str, status: Status) -> Result<()> {
+    fn settle(&self, key: &str, outcome: &Outcome) -> Result<()> {
         if self.spent_grants().get(key)?.is_none() {
             return Ok(());
         }
         let _lock = self.lock()?;
         let Some(spent) = self.spent_grants().get(key)? else { return Ok(()) };
-        let blocked = status == Status::Blocked;
-        if blocked && spent.refusals > 0 {
+        if outcome.status == Status::Blocked && spent.refusals > 0 {
             return self
                 .spent_grants()
                 .put(key, &SpentGrant { refusals: spent.refusals.saturating_sub(1), ..spent });
         }
         if self.spent_grants().remove(key)
-            && blocked
+            && outcome.never_ran
             && let Some(mut ticket) = self.calls().get(&spent.ticket)?
             && matches!(ticket.state, State::Used | State::Pending)
         {
             ticket.enter(State::Approved, spent.until);
-            self.save(&Ticket { decided_by: spent.decided_by, ..ticket })?;
+            self.save(&Ticket { decided_by: spent.decided_by, began: spent.began, ..ticket })?;
         }
         Ok(())
     }

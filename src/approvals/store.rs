@@ -25,14 +25,18 @@ impl RequestStore {
 
     /// The request with this code, whichever profile it is in.
     pub(crate) fn find(home: &Home, code: &str) -> Result<(Self, Ticket)> {
-        let code = code.trim_matches(|c: char| !c.is_alphanumeric());
-        let found = Self::everywhere(home).into_iter().find_map(|requests| {
-            let mut tickets = requests.tickets().into_iter();
-            Some((requests, tickets.find(|ticket| ticket.code.eq_ignore_ascii_case(code))?))
-        });
+        let found = Self::everywhere(home)
+            .into_iter()
+            .find_map(|requests| requests.ticket(code).map(|ticket| (requests, ticket)));
         found.with_context(|| {
             format!("no request has the code `{code}`; `herma approvals` lists them")
         })
+    }
+
+    /// The request with this code, as a person may have copied it.
+    pub(crate) fn ticket(&self, code: &str) -> Option<Ticket> {
+        let code = code.trim_matches(|c: char| !c.is_alphanumeric());
+        self.tickets().into_iter().find(|ticket| ticket.code.eq_ignore_ascii_case(code))
     }
 
     /// Every request that can be read, oldest first.

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Finding;
+use super::decide::{GRANT, LONGEST_GRANT};
+use super::term::Began;
 use crate::store::{Record, new_code};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,8 +22,10 @@ pub(crate) struct Ticket {
     pub(super) state: State,
     /// When `state` lapses, if it does.
     pub until: Option<Timestamp>,
-    /// Who decided: `terminal`, or `discord:` and a user id.
+    /// Who decided: `terminal`, `cli`, `tui`, or a platform and a sender, as in `discord:12`.
     pub decided_by: Option<String>,
+    /// When they did.
+    pub(super) began: Option<Began>,
 }
 
 impl Record for Ticket {
@@ -79,11 +83,26 @@ impl Ticket {
             Subject::Recommendation { .. } => SignedDuration::from_hours(30 * 24),
         };
         let (code, until) = (new_code(), Some(now + patience));
-        Self { code, key, asked: now, subject, state: State::Pending, until, decided_by: None }
+        Self {
+            code,
+            key,
+            asked: now,
+            subject,
+            state: State::Pending,
+            until,
+            decided_by: None,
+            began: None,
+        }
     }
 
     pub(crate) fn state(&self, now: Timestamp) -> State {
-        if self.until.is_some_and(|until| until <= now) { State::Lapsed } else { self.state }
+        let began = self.began.unwrap_or(Began::after(self.asked));
+        let holds = |until| match self.state {
+            State::Approved => began.holds(until, GRANT, now),
+            State::Widened => began.holds(until, LONGEST_GRANT, now),
+            _ => until > now,
+        };
+        if self.until.is_none_or(holds) { self.state } else { State::Lapsed }
     }
 
     pub(super) fn enter(&mut self, state: State, until: Option<Timestamp>) {

@@ -1,4 +1,4 @@
-//! A request as the owner reads it, in a terminal or on Discord.
+//! A request as the owner reads it, in a terminal or a chat.
 
 use serde_json::Value;
 
@@ -12,16 +12,21 @@ impl Ticket {
     /// The whole request, with hidden characters spelt out. The rules or the evidence come last,
     /// where no length of text can push them off the screen.
     pub(crate) fn whole(&self) -> String {
+        let (subject, grounds) = self.halves();
+        let gap = if matches!(self.subject, Subject::Call(_)) { "\n" } else { "\n\n" };
+        if grounds.is_empty() { subject } else { subject + gap + &grounds }
+    }
+
+    /// What is asked for, and then the rules or the evidence.
+    pub(crate) fn halves(&self) -> (String, String) {
         let call = match &self.subject {
             Subject::Call(call) => call,
             Subject::Recommendation { title, text, evidence } => {
                 let is_titled = text.lines().next().is_some_and(|line| line.contains(title));
                 let whole = if is_titled { text.clone() } else { format!("{title}\n\n{text}") };
-                let whole = text::printable(whole.trim_end()).into_owned();
-                if evidence.is_empty() {
-                    return whole;
-                }
-                return format!("{whole}\n\n{}", row("Evidence", &evidence.join("\n")));
+                let evidence =
+                    (!evidence.is_empty()).then(|| row("Evidence", &evidence.join("\n")));
+                return (text::printable(whole.trim_end()).into(), evidence.unwrap_or_default());
             }
         };
         let mut rows = vec![row("Tool", &call.tool), row("Directory", &call.directory)];
@@ -34,11 +39,12 @@ impl Ticket {
             }
             other => rows.push(row("Input", &text::of_json(other))),
         }
+        let mut grounds = Vec::new();
         for finding in &call.findings {
-            rows.push(row("Rule", &format!("{}: {}", finding.rule, finding.reason)));
-            rows.extend((!finding.target.is_empty()).then(|| row("Target", &finding.target)));
+            grounds.push(row("Rule", &format!("{}: {}", finding.rule, finding.reason)));
+            grounds.extend((!finding.target.is_empty()).then(|| row("Target", &finding.target)));
         }
-        rows.join("\n")
+        (rows.join("\n"), grounds.join("\n"))
     }
 
     /// One short line for a list.

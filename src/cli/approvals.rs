@@ -9,7 +9,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::output;
-use crate::approvals::{RequestStore, Review, State, Subject, Ticket};
+use crate::approvals::{Owner, RequestStore, Review, State, Subject, Ticket};
+use crate::audit::{self, Entry, Kind};
 use crate::discord::{self, Client, Round, Settings};
 use crate::engine::text;
 use crate::home::Home;
@@ -17,12 +18,13 @@ use crate::{approvals, sys};
 
 const MAX_REVIEW_BYTES: u64 = 16 << 20;
 
-/// List the requests that wait for you, or put them on Discord
+/// List the requests that wait for you, or choose where you answer them
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   herma approvals                    what is waiting, in every profile
   herma approvals --all --json       outcomes too, for a script
+  herma approvals owner telegram 12  answer in your direct chat with the agent
   herma approvals sync --watch       keep Discord and this profile in step")]
 pub(crate) struct Args {
     #[command(subcommand)]
@@ -37,6 +39,21 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Name a sender who may answer requests in their direct chat with the agent
+    #[command(after_help = "\
+Send /herma in that chat to learn your id.
+
+Example:
+  herma approvals owner telegram 12345")]
+    Owner {
+        /// telegram, discord, signal, slack and so on
+        platform: String,
+        /// Your user id there
+        sender: String,
+        /// Take this sender out again
+        #[arg(long)]
+        remove: bool,
+    },
     /// Post this profile's pending requests on Discord, and read the owner's reactions
     #[command(after_help = "Example:\n  herma -p research approvals sync --no-post")]
     Sync {
@@ -66,7 +83,10 @@ Example:
 pub(crate) fn run(Args { action, all, json }: Args, home: &Home) -> Result<ExitCode> {
     let requests = RequestStore::new(home);
     match action {
-        None => list(home, all, json)?,
+        None => list(&RequestStore::everywhere(home), all, json)?,
+        Some(Action::Owner { platform, sender, remove }) => {
+            name_owner(&Owner::new(&platform, &sender), !remove, home)?;
+        }
         Some(Action::Submit { file, no_post }) => submit(&requests, &file, no_post, json)?,
         Some(Action::Sync { no_post: true, .. }) => rehearse(&requests, json)?,
         Some(Action::Sync { watch, interval, .. }) => {
@@ -104,8 +124,8 @@ fn row(requests: &RequestStore, ticket: &Ticket) -> String {
     format!("{code}  {state:<8}  {asked:.0}  {profile}  {rule}  {}", ticket.headline())
 }
 
-fn list(home: &Home, all: bool, json: bool) -> Result<()> {
-    let (stores, now) = (RequestStore::everywhere(home), Timestamp::now());
+pub(super) fn list(stores: &[RequestStore], all: bool, json: bool) -> Result<()> {
+    let now = Timestamp::now();
     let tickets = stores
         .iter()
         .flat_map(|requests| requests.tickets().into_iter().map(move |it| (requests, it)));
@@ -120,6 +140,20 @@ fn list(home: &Home, all: bool, json: bool) -> Result<()> {
         shown.iter().try_for_each(|(requests, ticket)| output::line(row(requests, ticket)))?;
     }
     Ok(())
+}
+
+fn name_owner(owner: &Owner, is_named: bool, home: &Home) -> Result<()> {
+    approvals::ensure_owner()?;
+    let changed = owner.set(is_named, home)?;
+    let news = match Owner::all(home).contains(owner) {
+        true if !is_named => format!("{owner} is still named in the default profile"),
+        true => format!("{owner} may answer requests in their direct chat"),
+        false => format!("{owner} may not answer requests"),
+    };
+    if changed {
+        audit::record(home, Entry::new("herma", Kind::Config).reason(&news));
+    }
+    Ok(output::line(format_args!("{news}."))?)
 }
 
 fn submit(requests: &RequestStore, file: &Path, no_post: bool, json: bool) -> Result<()> {

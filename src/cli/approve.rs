@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::approvals::listing;
 use super::output;
 use crate::approvals;
-use crate::approvals::{OwnerAnswer, RequestStore, Subject};
+use crate::approvals::{OwnerAnswer, RequestStore, Subject, Ticket};
 use crate::home::Home;
 
 /// Let a stopped call through, or accept a recommendation
@@ -21,12 +21,8 @@ Examples:
 pub(crate) struct Args {
     /// The code that the agent passed on, from any profile
     code: String,
-    /// Allow the same rule and target for this long
-    #[arg(long = "for", value_name = "DURATION", value_parser = approvals::duration)]
-    length: Option<SignedDuration>,
-    /// Allow the same rule and target from now on
-    #[arg(long, conflicts_with = "length")]
-    always: bool,
+    #[command(flatten)]
+    extent: Extent,
     /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
@@ -35,18 +31,32 @@ pub(crate) struct Args {
     json: bool,
 }
 
+#[derive(clap::Args)]
+pub(super) struct Extent {
+    /// Allow the same rule and target for this long
+    #[arg(long = "for", value_name = "DURATION", value_parser = approvals::duration)]
+    length: Option<SignedDuration>,
+    /// Allow the same rule and target from now on
+    #[arg(long, conflicts_with = "length")]
+    always: bool,
+}
+
+impl Extent {
+    pub(super) fn answer(&self) -> OwnerAnswer {
+        let usual = if self.always { OwnerAnswer::Always } else { OwnerAnswer::Once };
+        self.length.map_or(usual, OwnerAnswer::For)
+    }
+}
+
 pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     approvals::ensure_owner()?;
     let (requests, ticket) = RequestStore::find(home, &args.code)?;
-    let (answer, question) = match (args.length, &ticket.subject) {
-        _ if args.always => (OwnerAnswer::Always, "Always allow each rule on its target?".into()),
-        (Some(length), _) => {
-            (OwnerAnswer::For(length), format!("Allow each rule on its target for {length:#}?"))
-        }
-        (None, Subject::Call(_)) => (OwnerAnswer::Once, "Let this call run once?".into()),
-        (None, Subject::Recommendation { .. }) => {
-            (OwnerAnswer::Once, "Accept this recommendation?".into())
-        }
+    let answer = args.extent.answer();
+    let question = match (answer, &ticket.subject) {
+        (OwnerAnswer::Always, _) => "Always allow each rule on its target?".into(),
+        (OwnerAnswer::For(length), _) => format!("Allow each rule on its target for {length:#}?"),
+        (_, Subject::Call(_)) => "Let this call run once?".into(),
+        (_, Subject::Recommendation { .. }) => "Accept this recommendation?".into(),
     };
     answer.check(&ticket, Timestamp::now())?;
     if !args.json {
@@ -61,16 +71,24 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     let ticket = requests.decide(&ticket, answer, "terminal", Timestamp::now())?;
+    if args.json {
+        output::json(&listing(&requests, &ticket))?;
+    } else {
+        output::line(outcome(&ticket))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What the owner is told of a request that they have approved.
+pub(super) fn outcome(ticket: &Ticket) -> String {
     match (&ticket.subject, ticket.until) {
-        _ if args.json => output::json(&listing(&requests, &ticket)),
-        (Subject::Recommendation { .. }, _) => output::line("Approved."),
-        (Subject::Call(_), Some(until)) => output::line(format_args!(
-            "Approved. Tell the agent to retry the call before {until:.0}."
-        )),
-        (Subject::Call(call), None) => output::line(format_args!(
+        (Subject::Recommendation { .. }, _) => "Approved.".into(),
+        (Subject::Call(_), Some(until)) => {
+            format!("Approved. Tell the agent to retry the call before {until:.0}.")
+        }
+        (Subject::Call(call), None) => format!(
             "Approved and written to {}. Tell the agent to retry the call.",
             call.policy.display()
-        )),
-    }?;
-    Ok(ExitCode::SUCCESS)
+        ),
+    }
 }

@@ -118,7 +118,7 @@ fn check(targets: &[Target], json: bool, home: &Home) -> Result<bool> {
 fn edit(target: &Target, home: &Home) -> Result<bool> {
     approvals::ensure_owner()?;
     let path = target.file.path.display();
-    let draft = Draft::of(&target.file.path, home)?;
+    let draft = Draft::of(&target.file.path, target.kind.template, home)?;
     match edit_until_valid(&draft, target, home).and_then(|bytes| draft.save(&bytes, home)) {
         Ok(true) => {
             audit::record(home, Entry::new("herma", Kind::Config).reason(format!("saved {path}")));

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::approvals::listing;
 use super::output;
 use crate::approvals;
-use crate::approvals::{OwnerAnswer, RequestStore, State};
+use crate::approvals::{OwnerAnswer, RequestStore, State, Ticket};
 use crate::home::Home;
 
 /// Refuse a request, or take back an approval
@@ -29,10 +29,15 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     approvals::ensure_owner()?;
     let (requests, seen) = RequestStore::find(home, &args.code)?;
+    deny(&requests, &seen, "terminal", args.json)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn deny(requests: &RequestStore, seen: &Ticket, by: &str, json: bool) -> Result<()> {
     let now = Timestamp::now();
-    let ticket = requests.decide(&seen, OwnerAnswer::Deny, "terminal", now)?;
-    if args.json {
-        output::json(&listing(&requests, &ticket))?;
+    let ticket = requests.decide(seen, OwnerAnswer::Deny, by, now)?;
+    if json {
+        output::json(&listing(requests, &ticket))?;
     } else {
         output::line(format_args!("Denied {}: {}", ticket.code, ticket.headline()))?;
     }
@@ -40,5 +45,5 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
         let edit = requests.home.command("config edit guard");
         output::warn(format_args!("its [[allow]] entry still stands; remove it with `{edit}`"));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

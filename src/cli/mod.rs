@@ -14,6 +14,7 @@ mod output;
 mod pause;
 mod perception;
 mod recall;
+mod relay;
 mod report;
 mod resume;
 mod rules;
@@ -76,6 +77,8 @@ enum Command {
     Perception(perception::Args),
     Recall(recall::Args),
     Wrap(wrap::Wrap),
+    #[command(hide = true)]
+    Relay(relay::Args),
     /// Print a completion script for your shell
     #[command(after_help = "Example:\n  herma completions zsh > ~/.zfunc/_herma")]
     Completions {
@@ -142,6 +145,7 @@ fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
         Command::Evidence(args) => evidence::run(args, home),
         Command::Perception(args) => perception::run(args, home),
         Command::Recall(args) => recall::run(args, home),
+        Command::Relay(args) => relay::run(args, home),
         Command::Wrap(_) => Ok(wrap::main(env::args_os().skip_while(|word| word != "wrap"))),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -12,13 +12,13 @@ use url::{Host, Url};
 use crate::config::ConfigFile;
 use crate::engine::secrets::{dotenv, is_secret_name};
 use crate::home::Home;
-use crate::{config, sys};
+use crate::{approvals, config, sys};
 
 const DISCORD_API: &str = "https://discord.com/api/v10";
 const TOKEN_VARIABLE: &str = "DISCORD_BOT_TOKEN";
 
+/// The other tables are [`approvals::Settings`].
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct File {
     discord: Option<Table>,
 }
@@ -88,6 +88,7 @@ impl Settings {
                 line + 1
             );
         }
+        approvals::Settings::parse(text, path)?;
         let Some(table) = config::parse::<File>(text, path)?.discord else { return Ok(None) };
         let local_api =
             table.api_base.filter(|base| base.get_ref().trim_end_matches('/') != DISCORD_API);

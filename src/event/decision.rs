@@ -9,6 +9,11 @@ pub enum Decision {
     /// No objection and nothing to add.
     Pass,
     Block(String),
+    /// A block that the owner can lift, by approving the request with this code.
+    Ask {
+        reason: String,
+        code: String,
+    },
     /// Text for the model to read along with the user's message.
     Context(String),
     /// Sends the model back to work with this message.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::memory::Memory;
 use super::{Guard, NAME};
-use crate::approvals::{self, Request, RequestStatus};
+use crate::approvals::{self, Request, RequestStatus, Ticket};
 use crate::audit::{self, Entry, Kind};
 use crate::engine::effects::Action;
 use crate::engine::policy::{
@@ -21,6 +21,7 @@ const MAX_SUMMARY_BYTES: usize = 200;
 
 pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
     let guard = Guard::load(setup)?;
+    let mut filed = None;
     let (decision, entry) = {
         let (call, tracker) = guard.gather(event)?;
         let memory = Memory::new(&tracker, &setup.home);
@@ -38,7 +39,7 @@ pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>>
             judgement = judge(&call, policy, context)?;
         }
         let facts = Facts::new(&call, &judgement.lowered, policy, context);
-        let (decision, mut entry) = resolve(event, setup, &judgement, &facts);
+        let (decision, mut entry) = resolve(event, setup, &judgement, &facts, &mut filed);
         if decision == Decision::Pass
             && let Err(error) = saved.get_or_insert_with(|| save(&judgement))
         {
@@ -50,15 +51,18 @@ pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>>
         (decision, entry)
     };
     Ok(Answer::from(decision)
-        .then(move || audit::record_with(&setup.home, &guard.credentials, entry)))
+        .then(move || audit::record_with(&setup.home, &guard.credentials, entry))
+        .then(move || filed.iter().for_each(|ticket| approvals::notify(&setup.home, ticket))))
 }
 
 /// What shadow mode and the owner's approvals make of a verdict, and how that is logged.
+/// A request that is new is left in `filed`.
 fn resolve<'a>(
     event: &'a Event,
     setup: &Setup,
     judgement: &Judgement,
     facts: &Facts,
+    filed: &mut Option<Ticket>,
 ) -> (Decision, Entry<'a>) {
     let Judgement { verdict, findings, reason, .. } = judgement;
     let rule = findings.first().map_or("", |finding| &finding.rule.id);
@@ -70,10 +74,18 @@ fn resolve<'a>(
         Verdict::Ask if facts.policy.mode == Mode::Shadow => (Decision::Pass, entry(Kind::Shadow)),
         Verdict::Ask if setup.dry_run => (block("The owner could approve it."), entry(Kind::Ask)),
         Verdict::Ask => match consult(event, setup, findings, facts) {
-            Ok(status) => match status.sentence() {
-                None => (Decision::Pass, entry(Kind::Granted).code(status.code())),
-                Some(sentence) => (block(&sentence), entry(Kind::Ask).code(status.code())),
-            },
+            Ok((status, new)) => {
+                *filed = new;
+                let (decision, kind) = match (status.sentence(&setup.home), &status) {
+                    (None, _) => (Decision::Pass, Kind::Granted),
+                    (Some(sentence), RequestStatus::Pending { code }) => {
+                        let (reason, code) = (format!("{reason} {sentence}"), code.clone());
+                        (Decision::Ask { reason, code }, Kind::Ask)
+                    }
+                    (Some(sentence), _) => (block(&sentence), Kind::Ask),
+                };
+                (decision, entry(kind).code(status.code()))
+            }
             Err(_) => {
                 approvals::keep_spent(&setup.home);
                 (block(approvals::UNRECORDED), entry(Kind::Ask))
@@ -87,7 +99,7 @@ fn consult(
     setup: &Setup,
     findings: &[Finding],
     facts: &Facts,
-) -> Result<RequestStatus> {
+) -> Result<(RequestStatus, Option<Ticket>)> {
     let describe = |finding: &Finding| approvals::Finding {
         rule: finding.rule.id.clone(),
         reason: finding.rule.reason.clone(),

@@ -115,6 +115,25 @@ fn a_grant_comes_back_when_another_hook_blocked_the_call() {
 }
 
 #[test]
+fn a_grant_comes_back_when_the_hosts_own_prompt_denied_the_call() {
+    let sandbox = Sandbox::new();
+    let script = sandbox.before("execute_code", json!({"code": "import os\nos.remove('/srv/a')"}));
+    let denied = "BLOCKED: User denied this command.";
+    for (event, result) in [
+        (sandbox.terminal(ASKED), json!({"exit_code": -1, "error": denied, "status": "blocked"})),
+        (script, json!({"status": "error", "error": denied})),
+    ] {
+        sandbox.approve(&code(&sandbox.send("guard", &event)));
+        let ran = json!({"output": "", "exit_code": 1, "error": denied});
+        for result in [result, ran] {
+            assert_eq!(sandbox.send("guard", &event), json!({}));
+            sandbox.send("guard", &after(&event, "error", result));
+        }
+        code(&sandbox.send("guard", &event));
+    }
+}
+
+#[test]
 fn no_other_report_brings_a_grant_back() {
     let (sandbox, event) = approved();
     assert!(sandbox.passes(ASKED));
@@ -223,7 +242,8 @@ fn a_code_works_from_any_profile_and_grants_in_its_own() {
 fn the_owners_commands_refuse_to_run_under_hermes() {
     let sandbox = Sandbox::new();
     let code = sandbox.ask(ASKED);
-    let commands: [&[&str]; 7] = [
+    let commands: [&[&str]; 8] = [
+        &["approvals", "owner", "telegram", "1"],
         &["approve", &code, "--yes"],
         &["deny", &code],
         &["pause", "1m"],

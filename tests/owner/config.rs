@@ -4,7 +4,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use assert_cmd::assert::Assert;
 use predicates::str::contains;
 
-use crate::support::Sandbox;
+use super::ASKED;
+use crate::support::{Sandbox, reason};
 
 const GOOD: &str = "[discord]\nchannel = 1\nowner = 2\n";
 const TYPO: &str = "[discord]\nchannel = 1\nonwer = 2\n";
@@ -73,4 +74,59 @@ fn a_failed_edit_loses_neither_the_file_nor_the_work() {
     let racing = format!("echo '# theirs' >> '{}'; echo '# mine' >>", path.display());
     sandbox.edit("approvals", &racing).code(1).stderr(contains("changed by something else"));
     assert_eq!(fs::read_to_string(&path).unwrap(), format!("{GOOD}# theirs\n"));
+}
+
+#[test]
+fn a_new_file_opens_as_a_template_whose_settings_are_valid() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes/a.md", "");
+    for name in ["validate", "perception-context", "approvals"] {
+        let path = sandbox.hermes.join(format!("herma/{name}.toml"));
+        sandbox.edit(name, "grep -q '^# '").success().stdout(contains("unchanged"));
+        assert!(!path.exists(), "{name}");
+        sandbox
+            .edit(name, r"sed -i.old -E 's/^# ([a-z[])/\1/'")
+            .success()
+            .stdout(contains("Saved"));
+        assert!(!fs::read_to_string(path).unwrap().parse::<toml::Table>().unwrap().is_empty());
+    }
+}
+
+#[test]
+fn a_key_below_a_table_is_told_to_move_up() {
+    let sandbox = Sandbox::new();
+    let entry = "[[allow]]\nrule = 'delete-outside'\ntarget = '/a'\n";
+    for (table, key, is_misplaced) in [
+        (entry, "workspaces = [\n  '~/notes',\n]", true),
+        (entry, "mode = 'shadow'", true),
+        ("[verdicts]\n", "mode = 'shadow'", true),
+        (entry, "tagret = '/b'", false),
+        ("[verdicts]\n", "git-discard = 'never'", false),
+    ] {
+        sandbox.configure("guard", &format!("{table}{key}\n"));
+        let decision = sandbox.send("guard", &sandbox.terminal("ls"));
+        assert_eq!(reason(&decision).contains("move it up"), is_misplaced, "{decision}");
+    }
+}
+
+#[test]
+fn always_keeps_the_encoding_and_the_line_ends() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let encodings: [&dyn Fn(&str) -> Vec<u8>; 3] = [
+        &|text| text.replace('\n', "\r\n").into(),
+        &|text| format!("\u{feff}{text}").into(),
+        &|text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n"))),
+    ];
+    for encode in encodings {
+        let sandbox = Sandbox::new();
+        let path = sandbox.write(".hermes/herma/guard.toml", encode("# mine\n"));
+        let code = sandbox.ask(ASKED);
+        sandbox.herma(&["approve", &code, "--yes", "--always"]).success();
+        let (day, home) = (jiff::Timestamp::now().strftime("%F"), sandbox.home.display());
+        let expected = format!(
+            "# mine\n\n# Approved on {day} with `herma approve {code} --always`.\n[[allow]]\n\
+             rule = \"delete-outside\"\ntarget = \"{home}/Documents/notes.txt\"\n"
+        );
+        assert_eq!(fs::read(path).unwrap(), encode(&expected));
+    }
 }

@@ -1,6 +1,7 @@
 //! The owner's controls, through the real executables. No judged command is ever run.
 
 mod approve;
+mod chat;
 mod config;
 mod discord;
 mod discord_server;

@@ -1,10 +1,12 @@
 use std::thread;
 use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
 use predicates::str::contains;
+use serde_json::json;
 
 use super::ASKED;
-use crate::support::{Sandbox, reason};
+use crate::support::{Sandbox, executable, reason};
 
 #[test]
 fn a_pause_holds_until_resume_and_both_are_logged() {
@@ -65,4 +67,25 @@ fn the_reason_for_a_typo_names_two_ways_out_and_both_work() {
     assert!(!sandbox.passes("ls"));
     sandbox.edit("guard", "echo 'mode = \"shadow\"' >").success();
     assert!(sandbox.passes("ls"));
+}
+
+#[test]
+fn a_pause_needs_no_room_on_the_disk() {
+    let sandbox = Sandbox::new();
+    let mut herma = sandbox.program("bash");
+    herma.args(["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$0" pause 30m"#]);
+    assert!(herma.arg(executable("herma")).output().unwrap().status.success());
+    assert_eq!(sandbox.hermes.join("herma/state/pause.json").metadata().unwrap().len(), 0);
+    assert!(sandbox.passes(ASKED));
+    sandbox.herma(&["resume"]).success();
+    assert!(!sandbox.passes(ASKED));
+}
+
+#[test]
+fn a_pause_that_began_in_the_future_has_lapsed() {
+    let (sandbox, now) = (Sandbox::new(), Timestamp::now());
+    let [at, until] = [1, 2].map(|hours| now + SignedDuration::from_hours(hours));
+    let record = json!({"version": 1, "until": until, "began": {"at": at}});
+    sandbox.write(".hermes/herma/state/pause.json", record.to_string());
+    assert!(!sandbox.passes(ASKED));
 }

@@ -25,6 +25,22 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// `text` as the editor that saved `model` would save it: the way back from [`decode`].
+pub(crate) fn encode_like(model: &[u8], text: &str) -> Vec<u8> {
+    let text = match (model.contains(&b'\r'), model.contains(&b'\n')) {
+        (true, true) => text.replace('\n', "\r\n"),
+        (true, false) => text.replace('\n', "\r"),
+        (false, _) => text.into(),
+    };
+    let marked = format!("\u{feff}{text}");
+    match model {
+        [0xff, 0xfe, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        [0xef, 0xbb, 0xbf, ..] => marked.into(),
+        _ => text.into(),
+    }
+}
+
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
     let (pairs, odd) = bytes.as_chunks();
     let text: Option<String> =

@@ -13,7 +13,9 @@ pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
         let offset = error.span().map_or(0, |span| span.start);
         let message = error.message().trim().replace('\n', "; ");
         let written = error.span().and_then(|span| text.get(span)).unwrap_or_default();
-        let message = suggestion(&message, written.trim_matches(['"', '\''])).unwrap_or(message);
+        let message = misplaced::<T>(text, offset, &message)
+            .or_else(|| suggestion(&message, written.trim_matches(['"', '\''])))
+            .unwrap_or(message);
         match paste_damage(text, offset) {
             Some(damage) => error_at(text, path, offset, &format!("{message}; {damage}")),
             None => error_at(text, path, offset, &message),
@@ -25,6 +27,24 @@ pub fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
 pub(crate) fn error_at(text: &str, path: &Path, offset: usize, message: &str) -> anyhow::Error {
     let (line, _) = text::position(text, offset);
     anyhow!("{}, line {line}: {message}", path.display())
+}
+
+/// A key of the file itself that was added at its end, where TOML gives it to the last table.
+fn misplaced<T: DeserializeOwned>(text: &str, offset: usize, message: &str) -> Option<String> {
+    let mut above = text.lines().take(text::position(text, offset).0).map(str::trim);
+    let table =
+        above.clone().filter(|line| line.starts_with('[')).last()?.split('#').next()?.trim();
+    let line = above.by_ref().last()?;
+    let key = line.split_once('=')?.0.trim();
+    // A value of the wrong type shows that the key is known, even where the real one has more lines.
+    let belongs_at_top = match message.starts_with(&format!("unknown field `{key}`")) {
+        true => toml::from_str::<T>(&format!("{key} = 0.5"))
+            .is_err_and(|error| !error.message().contains(" field `")),
+        false => message.starts_with("unknown variant") && toml::from_str::<T>(line).is_ok(),
+    };
+    belongs_at_top.then(|| {
+        format!("`{key}` stands below `{table}` and so is read as part of it; move it up, above the first [table]")
+    })
 }
 
 /// If the message quotes the word that was `written` and then other names, the nearest of those

@@ -22,10 +22,16 @@ pub(crate) fn of(call: &ToolCall, extra: &Payload) -> Outcome {
     let text = |key| result.get(key).and_then(Value::as_str);
     let refused =
         matches!(text("status"), Some("blocked" | "pending_approval" | "approval_required"));
+    // A script that ran has an output, whatever it says of itself.
+    let script_refused = call.name == "execute_code"
+        && result.get("output").is_none()
+        && text("error").is_some_and(|error| error.starts_with("BLOCKED"));
     Outcome {
         status,
         exit_code,
-        never_ran: status == Status::Blocked || (refused && exit_code == Some(-1)),
+        never_ran: status == Status::Blocked
+            || (refused && exit_code == Some(-1))
+            || script_refused,
         admits_failure: admits_failure(&result),
         process: text("session_id").map(Into::into),
         fetched: if status == Status::Ok { web::fetched(call, &result) } else { Vec::new() },

@@ -162,6 +162,9 @@ pub(crate) fn reply(decision: &Decision) -> String {
     let reply = match decision {
         Decision::Pass => json!({}),
         Decision::Block(reason) => json!({"decision": "block", "reason": reason}),
+        Decision::Ask { reason, code } => {
+            json!({"decision": "block", "reason": reason, "code": code})
+        }
         Decision::Context(text) => json!({"context": text}),
         Decision::Continue(message) => json!({"action": "continue", "message": message}),
         Decision::Calls(calls) => json!({"tool_calls": calls}),
