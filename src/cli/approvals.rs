@@ -198,11 +198,14 @@ fn rehearse(requests: &RequestStore, json: bool) -> Result<()> {
 fn sync(requests: &RequestStore, interval: Option<SignedDuration>, json: bool) -> Result<ExitCode> {
     approvals::ensure_owner()?;
     let settings = Settings::load(&requests.home)?;
-    let client = Client::new(&settings)?;
+    let client = Client::new(&settings, requests)?;
     loop {
         let mut round = Round::default();
         let outcome = discord::sync(requests, &settings, &client, &mut round);
-        report(&round, interval.is_some() || outcome.is_err(), json)?;
+        // A round that failed has not been through them all.
+        let waits = |ticket: &&Ticket| ticket.state(Timestamp::now()) == State::Pending;
+        let waiting = requests.tickets().iter().filter(waits).count();
+        report(&round, waiting, interval.is_some() || outcome.is_err(), json)?;
         match (outcome, interval) {
             (Ok(()), None) => {
                 return Ok(ExitCode::from(if round.errors.is_empty() { 0 } else { 2 }));
@@ -217,8 +220,8 @@ fn sync(requests: &RequestStore, interval: Option<SignedDuration>, json: bool) -
     }
 }
 
-fn report(round: &Round, only_news: bool, json: bool) -> io::Result<()> {
-    let Round { reviews, posted, approved, denied, pending, errors } = round;
+fn report(round: &Round, waiting: usize, only_news: bool, json: bool) -> io::Result<()> {
+    let Round { reviews, posted, approved, denied, errors, .. } = round;
     errors.iter().for_each(output::warn);
     let news =
         [("review", reviews), ("posted", posted), ("approved", approved), ("denied", denied)];
@@ -231,5 +234,5 @@ fn report(round: &Round, only_news: bool, json: bool) -> io::Result<()> {
     for (what, items) in news {
         items.iter().try_for_each(|item| output::line(format_args!("{what:<8}  {item}")))?;
     }
-    output::line(format_args!("{} waiting", pending.len()))
+    output::line(format_args!("{waiting} waiting"))
 }

@@ -1,7 +1,6 @@
 //! The four calls of Discord's HTTP API that approvals need.
 
-use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fmt, thread};
 
 use anyhow::{Context, Result, bail};
@@ -10,17 +9,23 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use ureq::http::{Method, Request};
 
+use super::rate_limit::RateLimit;
 use super::settings::{Id, Settings};
+use crate::approvals::RequestStore;
 use crate::engine::text;
 use crate::sys;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_ATTEMPTS: u32 = 6;
-/// A longer wait is left to the next sync.
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// Discord asks for a URL and a version. Herma has no site, so this one is reserved to lead nowhere.
+const USER_AGENT: &str =
+    concat!("DiscordBot (https://herma.invalid, ", env!("CARGO_PKG_VERSION"), ")");
 const PAGE: usize = 100;
 const SUPPRESS_EMBEDS: u32 = 1 << 2;
 const UNKNOWN_MESSAGE: u64 = 10_008;
+/// An empty or malformed message, one that AutoMod stops, and a harmful link. Any other 400, such
+/// as that of a channel which takes no text, would meet every message.
+const BAD_CONTENT: [u64; 5] = [50_006, 50_035, 200_000, 200_001, 240_000];
 
 /// Discord's refusal of a call.
 #[derive(Debug)]
@@ -37,7 +42,7 @@ impl Refusal {
 
     /// As when a server's moderation rejects one message's words.
     pub(crate) fn is_about_content(&self) -> bool {
-        self.status == 400
+        BAD_CONTENT.contains(&self.code)
     }
 }
 
@@ -48,7 +53,7 @@ impl fmt::Display for Refusal {
             403 => {
                 "; the bot needs View Channel, Send Messages, Add Reactions and Read Message History"
             }
-            404 => "; check `channel`",
+            400 | 404 if !self.is_about_content() => "; check that `channel` is a text channel",
             _ => "",
         };
         write!(formatter, "Discord answered {} ({}){advice}", self.status, self.message)
@@ -59,7 +64,8 @@ impl std::error::Error for Refusal {}
 
 /// Whether trying again cannot help. Discord bans clients that keep repeating such calls.
 pub(crate) fn is_lasting(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<Refusal>().is_some_and(|refusal| matches!(refusal.status, 401 | 403 | 404))
+    let refusal = error.downcast_ref::<Refusal>();
+    refusal.is_some_and(|it| matches!(it.status, 400 | 401 | 403 | 404) && !it.is_about_content())
 }
 
 #[derive(Deserialize)]
@@ -79,20 +85,19 @@ pub(crate) struct Client {
     agent: ureq::Agent,
     messages: String,
     authorization: String,
-    /// When the rate limit allows the next call.
-    not_before: Cell<Instant>,
+    limit: RateLimit,
 }
 
 impl Client {
-    pub(crate) fn new(settings: &Settings) -> Result<Self> {
+    pub(crate) fn new(settings: &Settings, requests: &RequestStore) -> Result<Self> {
         let config = sys::http::client(TIMEOUT)
             .proxy(ureq::Proxy::try_from_env().filter(|_| settings.local_api.is_none()))
-            .user_agent(concat!("DiscordBot (herma, ", env!("CARGO_PKG_VERSION"), ")"));
+            .user_agent(USER_AGENT);
         Ok(Self {
             agent: config.build().into(),
             messages: format!("{}/channels/{}/messages", settings.api(), settings.channel),
             authorization: format!("Bot {}", settings.token()?),
-            not_before: Cell::new(Instant::now()),
+            limit: RateLimit::load(requests),
         })
     }
 
@@ -141,7 +146,7 @@ impl Client {
     fn call<T: DeserializeOwned>(&self, method: Method, path: &str, body: &str) -> Result<T> {
         let mut attempts = 0;
         loop {
-            self.wait()?;
+            self.limit.wait()?;
             let (status, reply) = self.send(&method, path, body).context("cannot reach Discord")?;
             attempts += 1;
             match status {
@@ -160,15 +165,6 @@ impl Client {
                 }
             }
         }
-    }
-
-    fn wait(&self) -> Result<()> {
-        let wait = self.not_before.get().saturating_duration_since(Instant::now());
-        if wait > LONGEST_WAIT {
-            bail!("Discord's rate limit lasts another {} s", wait.as_secs());
-        }
-        thread::sleep(wait);
-        Ok(())
     }
 
     /// One exchange. It notes how long Discord wants the next one to wait.
@@ -195,7 +191,7 @@ impl Client {
         };
         let wait =
             seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds.min(86_400.0)).ok());
-        self.not_before.set(Instant::now() + wait.unwrap_or_default());
+        wait.into_iter().for_each(|wait| self.limit.close_for(wait));
         Ok((status, reply))
     }
 }

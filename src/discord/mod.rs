@@ -2,6 +2,7 @@
 
 mod client;
 mod message;
+mod rate_limit;
 mod settings;
 mod sync;
 

@@ -78,6 +78,7 @@ pub(crate) fn sync(
             Ok(None) => round.pending.push(ticket.code),
             Err(error) if error.downcast_ref().is_some_and(Refusal::is_about_content) => {
                 round.errors.push(format!("{}: {error}", ticket.code));
+                round.pending.push(ticket.code);
             }
             Err(error) => return Err(error),
         }

@@ -151,7 +151,7 @@ fn rate_limits_are_waited_out_and_nothing_is_posted_twice() {
     let (sandbox, discord) = connected();
     sandbox.submit(&["Use Caddy."], &[]);
     let limits = [Mishap::RateLimit(0.2), Mishap::LastAllowed(0.2)];
-    let faults = [Mishap::LostAnswer, Mishap::None, Mishap::Refusal(403)];
+    let faults = [Mishap::LostAnswer, Mishap::None, Mishap::Refusal(403, 50_013)];
     discord.channel().mishaps.extend(limits.into_iter().chain(faults));
     sandbox.herma(SYNC).code(2).stderr(contains("Add Reactions"));
     assert_eq!(sandbox.synced(), "pending");
@@ -160,14 +160,26 @@ fn rate_limits_are_waited_out_and_nothing_is_posted_twice() {
 
     discord.channel().mishaps.push_back(Mishap::RateLimit(3600.0));
     sandbox.herma(SYNC).code(2).stderr(contains("rate limit"));
+    let requests = discord.channel().requests;
+    sandbox.herma(SYNC).code(2).stderr(contains("rate limit"));
+    assert_eq!(discord.channel().requests, requests);
+}
+
+#[test]
+fn a_channel_that_takes_no_text_is_a_lasting_fault() {
+    let (sandbox, discord) = connected();
+    sandbox.ask(ASKED);
+    discord.channel().mishaps.push_back(Mishap::Refusal(400, 50_008));
+    let watch = sandbox.herma(&["approvals", "sync", "--watch"]);
+    watch.code(2).stdout("").stderr(contains("is a text channel"));
 }
 
 #[test]
 fn one_rejected_message_holds_up_no_other() {
     let (sandbox, discord) = connected();
     sandbox.submit(&["First.", "Second."], &[]);
-    discord.channel().mishaps.extend([Mishap::None, Mishap::Refusal(400)]);
-    sandbox.herma(SYNC).code(2).stderr(contains("400"));
+    discord.channel().mishaps.extend([Mishap::None, Mishap::Refusal(400, 200_000)]);
+    sandbox.herma(SYNC).code(2).stdout(contains("2 waiting")).stderr(contains("400"));
     assert_eq!(discord.contents().len(), 2);
 }
 
@@ -211,7 +223,7 @@ fn submit_takes_only_the_output_of_an_evidence_check() {
 fn watch_outlives_an_outage_and_ends_on_a_revoked_token() {
     let (sandbox, discord) = connected();
     let code = sandbox.submit(&["Use Caddy."], &[])["requests"][0]["code"].clone();
-    discord.channel().mishaps.extend([503; 3].map(Mishap::Refusal));
+    discord.channel().mishaps.extend([503; 3].map(|status| Mishap::Refusal(status, 0)));
     let mut herma = sandbox.program(executable("herma"));
     herma.args(SYNC).args(["--watch", "--interval", "20ms", "--json"]).stderr(Stdio::null());
     let mut watcher = herma.stdout(Stdio::piped()).spawn().unwrap();
@@ -220,7 +232,7 @@ fn watch_outlives_an_outage_and_ends_on_a_revoked_token() {
     assert_eq!(round()["posted"], json!([code]));
     discord.react(OWNER, YES);
     assert_eq!(round()["approved"], json!([code]));
-    discord.channel().mishaps.push_back(Mishap::Refusal(401));
+    discord.channel().mishaps.push_back(Mishap::Refusal(401, 0));
     sandbox.submit(&[], &[]);
     assert_eq!(watcher.wait().unwrap().code(), Some(2));
 }

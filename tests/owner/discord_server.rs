@@ -33,7 +33,8 @@ pub(crate) enum Mishap {
     LastAllowed(f64),
     /// It takes effect, but the answer is a 502.
     LostAnswer,
-    Refusal(u16),
+    /// A status and Discord's own code.
+    Refusal(u16, u64),
 }
 
 #[derive(Default)]
@@ -103,10 +104,10 @@ fn serve(mut stream: &TcpStream, channel: &Mutex<Channel>) -> Option<()> {
         _ if header("authorization") != format!("Bot {TOKEN}") => {
             (401, json!({"message": "401: Unauthorized"}))
         }
-        _ if !header("user-agent").starts_with("DiscordBot (") => (403, Value::Null),
+        _ if !header("user-agent").starts_with("DiscordBot (https://") => (403, Value::Null),
         _ if method != "GET" && header("content-length").is_empty() => (411, Value::Null),
         Mishap::RateLimit(seconds) => (429, json!({"retry_after": seconds, "global": false})),
-        Mishap::Refusal(status) => (status, json!({"message": "Refused"})),
+        Mishap::Refusal(status, code) => (status, json!({"message": "Refused", "code": code})),
         Mishap::LostAnswer => (502, channel.answer(method, &url, &body).1),
         Mishap::None | Mishap::LastAllowed(_) => channel.answer(method, &url, &body),
     };
