@@ -9,6 +9,7 @@ import pytest
 from discord_server import OWNER, STRANGER, YES, Discord
 from harness import Agent
 from scripted_model import ScriptedModel, call, terminal
+from test_perception import BLOCK
 
 FACT = "[F001] container edge, memory in use 119.1 MB, restart count 0"
 PAGE = "https://example.com/caddy"
@@ -134,6 +135,19 @@ def test_a_rehearsal_with_the_starter_files_asks_nobody(agent):
 
     assert "1 passed, 0 withheld" in done.stdout
     assert (discord.messages, outcomes(agent)) == ([], [])
+
+
+def test_a_review_goes_on_without_a_source_and_gets_no_perception_context(agent):
+    agent.write("bin/docker", "#!/bin/sh\nexit 1\n")
+    agent.herma("perception", "allow", "cli")
+    agent.herma("perception", "report", "--energy", "low")
+    attended = json.dumps(agent.turn(["hello"], args=["--profile", "research"]).requests)
+    text = "### REC 1: Nothing\n- Verdict: keep\n- Today: the disk is fine [F002].\n"
+
+    done = review(agent, [write_report(text), "done"], "--no-post")
+
+    assert BLOCK in attended and BLOCK not in json.dumps(agent.model.requests)
+    assert "containers failed" in done.stderr and "[F003] MISSING" in done.stdout
 
 
 def test_hermes_is_not_started_without_facts_or_without_a_sound_guard(agent):

@@ -1,6 +1,7 @@
 //! What `herma install --preset research` sets up. No timer is ever started.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use predicates::str::contains;
@@ -59,6 +60,26 @@ fn the_owners_gatherer_and_prompt_outlive_upgrades_and_uninstalling() {
     sandbox.herma(UNINSTALL).success();
     assert!(!review.exists());
     assert_eq!(own.map(|path| fs::read_to_string(path).unwrap()), ["mine", "mine"]);
+}
+
+#[test]
+fn a_source_that_fails_is_reported_and_stands_in_the_pack_as_missing() {
+    let sandbox = Sandbox::new();
+    sandbox.herma(INSTALL).success();
+    let gather = |docker: &str| {
+        let docker = sandbox.write("bin/docker", format!("#!/bin/sh\n{docker}\n"));
+        fs::set_permissions(&docker, fs::Permissions::from_mode(0o755)).unwrap();
+        let mut gather = sandbox.program(sandbox.home.join(HERMA).join("research/gather"));
+        gather.env("PATH", format!("{}:/usr/bin:/bin", docker.parent().unwrap().display()));
+        assert_cmd::Command::from_std(gather).assert()
+    };
+    gather("echo \"container 'a'\"").success().stdout(contains("\n[F003] container 'a'\n"));
+    let missing = "MISSING: the source for containers failed";
+    let failed = gather("echo half; exit 1").code(69).stderr(contains(missing));
+    sandbox.write("project/facts.md", &failed.get_output().stdout);
+    sandbox.write("project/report.md", "### REC 1: Nothing\nThe disk is fine [F002].\n");
+    let checked = sandbox.herma(&["evidence", "report.md", "--facts", "facts.md", "--json"]);
+    checked.success().stdout(contains(format!("[F003] {missing}")));
 }
 
 #[test]

@@ -34,6 +34,7 @@ fn the_other_tools_are_held_to_the_same_lists() {
         ("search_files", json!({"pattern": "a", "file_glob": "*.md"}), "allowed"),
         ("web_search", json!({"query": "nas.local 192.0.2.1"}), "allowed"),
         ("web_extract", json!({"urls": ["https://example.com/a"]}), "allowed"),
+        ("headroom_retrieve", json!({"hash": "ab12"}), "allowed"),
         ("read_file", json!({"path": "~/diary.md"}), "confined-read"),
         (
             "search_files",

@@ -21,7 +21,11 @@ pub(crate) fn parse<'w>(
     let listed = || listed.split_ascii_whitespace();
     let valued: Vec<&str> = listed().filter_map(|option| Some(option.split_once('=')?.0)).collect();
     let valued = valued.join(" ");
-    let parsed = Arguments::parse(words, Syntax { options_first, ..Syntax::valued(&valued) });
+    // A program that has `-layout` takes no clusters.
+    let is_word = |name: &str| name.len() > 2 && !name.starts_with("--");
+    let single_dash = listed().filter_map(|option| option.split('=').next()).any(is_word);
+    let syntax = Syntax { options_first, single_dash, ..Syntax::valued(&valued) };
+    let parsed = Arguments::parse(words, syntax);
     let unlisted = parsed.flags.iter().enumerate().find(|(at, flag)| {
         parsed.flags.get(at + MAX_CLUSTER).is_some_and(|later| later.index == flag.index)
             || !listed().any(|option| admits(option, flag))

@@ -2,6 +2,7 @@
 
 use super::{Checked, Confinement, Refusal};
 use crate::engine::effects::{Location, Site, Target, Verb, paths};
+use crate::engine::machine::Kind;
 use crate::engine::packs::Hazard;
 use crate::engine::path::{PathPattern, REMOTE_HOME, below, join};
 use crate::engine::policy::facts::Facts;
@@ -40,9 +41,16 @@ impl<'a, 's> Trees<'a, 's> {
             | Verb::ShowNames
             | Verb::Copy
             | Verb::Upload => (Hazard::READ_UNLISTED, self.holds(at, true)),
-            _ => (Hazard::WRITE_UNLISTED, self.holds(at, false) && !may_be_git(&at.path)),
+            // A link that is moved, alone or in its folder, would not be followed from its new place.
+            Verb::Move if self.is_folder_or_link(at) => (Hazard::WRITE_UNLISTED, false),
+            _ => (Hazard::WRITE_UNLISTED, self.holds(at, false) && !may_be_git(verb, &at.path)),
         };
         if passes { Ok(()) } else { Err(Refusal(effect, Target::Path(at.clone()))) }
+    }
+
+    fn is_folder_or_link(&self, at: &Location) -> bool {
+        let entry = at.local_path().and_then(|path| self.facts.machine().entry(path));
+        entry.is_some_and(|entry| !matches!(entry.kind, Kind::File))
     }
 
     fn holds(&self, at: &Location, reading: bool) -> bool {
@@ -74,6 +82,8 @@ impl<'a, 's> Trees<'a, 's> {
     }
 }
 
-fn may_be_git(path: &PathPattern) -> bool {
-    path.has_wildcard() || GIT_NAMES.iter().any(|name| path.has_name(name))
+/// Deleting by a pattern makes nothing.
+fn may_be_git(verb: &Verb, path: &PathPattern) -> bool {
+    (path.has_wildcard() && *verb != Verb::Delete)
+        || GIT_NAMES.iter().any(|name| path.has_name(name))
 }

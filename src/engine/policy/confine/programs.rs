@@ -109,6 +109,7 @@ impl<'a, 's> Commands<'a, 's> {
             "find" => scripting::check_find(rest),
             "jq" => parsed.texts().into_iter().take(1).try_for_each(scripting::check_jq),
             "sed" => parsed.texts().into_iter().take(1).try_for_each(scripting::check_sed),
+            "pdftotext" => parsed.texts().into_iter().try_for_each(scripting::check_pdf),
             "date" => parsed.texts().into_iter().try_for_each(scripting::check_date),
             _ => Ok(()),
         }

@@ -55,3 +55,11 @@ pub(crate) fn check_date(operand: &str) -> Checked {
         }
     }
 }
+
+/// Poppler opens `file://` and `https://` addresses, which would be taken for relative paths.
+pub(crate) fn check_pdf(operand: &str) -> Checked {
+    match operand.contains("://") {
+        true => refuse(Hazard::UNLISTED_OPTION, format!("{operand}; fetch it first, with curl -o")),
+        false => Ok(()),
+    }
+}
