@@ -13,6 +13,8 @@ mod operations;
 mod syntax;
 mod walk;
 
+use std::borrow::Cow;
+
 use object::Object;
 use walk::Walk;
 
@@ -50,8 +52,27 @@ impl Language {
         }
     }
 
+    /// What ends a line and a comment, beside a line feed.
+    fn line_ends(self) -> &'static [char] {
+        match self {
+            Self::JavaScript | Self::TypeScript => &JAVASCRIPT_LINE_ENDS,
+            Self::Python | Self::Php | Self::R => &['\r'],
+            Self::Perl | Self::Ruby => &[],
+        }
+    }
+
     pub(super) fn is_javascript(self) -> bool {
         matches!(self, Self::JavaScript | Self::TypeScript)
+    }
+}
+
+pub(super) const JAVASCRIPT_LINE_ENDS: [char; 3] = ['\r', '\u{2028}', '\u{2029}'];
+
+/// `text` with a line feed for each CRLF and for each of `ends`.
+pub(super) fn with_line_feeds<'t>(text: &'t str, ends: &[char]) -> Cow<'t, str> {
+    match text.contains(ends) || text.contains("\r\n") {
+        true => text.replace("\r\n", "\n").replace(ends, "\n").into(),
+        false => text.into(),
     }
 }
 
@@ -82,6 +103,7 @@ impl Walk<'_, '_> {
     /// Parses and walks `source`, and returns the value of its last statement.
     fn source(&mut self, source: &str) -> Step<Object> {
         self.lowering.spend(source.len())?;
+        let source = &*with_line_feeds(source, self.language.line_ends());
         let parsed = syntax::parse(self.language, source)?;
         // What a mark stands for may be just what the grammar misses.
         if let Some(offset) = parsed.error.filter(|_| source.is_exact()) {

@@ -92,8 +92,12 @@ impl<'s> Lexer<'s> {
                     self.take(1);
                     self.skip_heredoc();
                 }
+                // PHP ends a comment where it ends the code, too.
+                [b'#', ..] | [b'/', b'/', ..] if php => {
+                    let line = self.rest.split('\n').next().unwrap_or_default();
+                    self.take(line.find("?>").unwrap_or(line.len()));
+                }
                 [b'#', ..] => drop(self.take_while(|c| c != '\n')),
-                [b'/', b'/', ..] if php => drop(self.take_while(|c| c != '\n')),
                 [b'/', b'*', ..] if php => self.skip_past("*/"),
                 [b'?', b'>', ..] if php => self.skip_past("<?"),
                 _ if self.rest.starts_with("__END__") || self.rest.starts_with("__DATA__") => {
