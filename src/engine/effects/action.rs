@@ -6,6 +6,8 @@ use super::files::Links;
 use super::lowering::{Lowering, Step};
 use super::scripts::RunBy;
 use super::verb::Verb;
+use crate::engine::packs::Hazard;
+use crate::engine::path::join;
 use crate::engine::value::Value;
 use crate::engine::value::marks::Marked;
 
@@ -55,6 +57,15 @@ pub enum Action {
     /// Shows the answer from a URL.
     Fetch {
         url: Value,
+    },
+    /// Calls a service of Home Assistant, such as `lock.unlock`. `details` name the entity.
+    HomeService {
+        service: Value,
+        details: Value,
+    },
+    /// Hands work to the host's profile in this folder, which may have no guard.
+    Delegate {
+        profile: Value,
     },
     /// An argument of a tool that is not known, which may be a path or an address.
     Mention {
@@ -144,6 +155,20 @@ impl Lowering<'_> {
             Action::Fetch { url } => {
                 let answer = self.fetch(Verb::Request, cwd, url.marked())?;
                 self.print(&answer)
+            }
+            Action::HomeService { service, details } => {
+                self.home_service(service.marked(), details.marked());
+                Ok(())
+            }
+            Action::Delegate { profile } => {
+                let is_guarded = profile.exact().is_some_and(|folder| {
+                    folder == self.context.start.host.profile
+                        || self.context.machine.exists(&join(folder, "herma"))
+                });
+                if !is_guarded {
+                    self.report(Hazard::OTHER_PROFILE, format!("work for {}", profile.marked()));
+                }
+                Ok(())
             }
             Action::Mention { text } if text.marked().starts_with("file:") => {
                 self.perform(&Action::Fetch { url: text.clone() }, state)

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use super::effect::Target;
 use super::lowering::{Limit, Lowering, Step};
 use super::verb::Verb;
+use crate::engine::value;
 use crate::engine::value::marks::{Marked, MarkedText, UNKNOWN, is_unknown};
 
 /// No single value may grow beyond this.
@@ -24,6 +25,8 @@ pub(crate) enum Origin {
     Fetched(MarkedText),
     /// Text that was decoded or rewritten on the way, and so could be anything.
     Rewritten,
+    /// A list of processes that is picked by no more than a runtime's name.
+    Processes,
 }
 
 #[derive(Default)]
@@ -114,7 +117,7 @@ impl Lowering<'_> {
             match origin {
                 Origin::Content(target) => self.emit_towards(verb(&target), target, peer),
                 Origin::Names(target) => self.emit(Verb::ShowNames, target),
-                Origin::Fetched(_) | Origin::Rewritten => {}
+                Origin::Fetched(_) | Origin::Rewritten | Origin::Processes => {}
             }
         }
     }
@@ -137,6 +140,10 @@ impl Lowering<'_> {
         let after_host = url.trim_start_matches(is_unknown);
         let is_address = after_host.is_empty() || after_host.starts_with(['/', ':', '?']);
         self.upload(if is_address { after_host } else { &url }, &url);
+        if let (Verb::Post, Some((_, service))) = (&verb, url.split_once("/api/services/")) {
+            let details = value::line(&self.frame.command);
+            self.home_service(service.split(['?', '#']).next().unwrap_or(service), &details);
+        }
         self.emit(verb, Target::url(&url));
         self.mark(Origin::Fetched(url))
     }

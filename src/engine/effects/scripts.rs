@@ -279,7 +279,7 @@ impl Lowering<'_> {
             .ok()?
     }
 
-    fn run_text(
+    pub(super) fn run_text(
         &mut self,
         code: &str,
         name: &str,

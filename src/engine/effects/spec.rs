@@ -144,7 +144,7 @@ pub enum Selector {
     Separator,
     /// The value of this option.
     Option(String),
-    /// What follows this at the start of an operand, as in `of=`.
+    /// What follows this at the start of an operand or of an option's value, as in `of=`.
     Prefix(String),
     Path(String),
 }
@@ -171,7 +171,9 @@ impl TryFrom<WordList> for Selectors {
         let select = |word: &str| match SELECTORS.iter().find(|(name, _)| *name == word) {
             Some((_, selector)) => Ok(selector.clone()),
             None if word.starts_with('-') => Ok(Selector::Option(word.into())),
-            None if word.ends_with(['=', ':']) => Ok(Selector::Prefix(word.into())),
+            None if word.ends_with(['=', ':']) || word.ends_with("://") => {
+                Ok(Selector::Prefix(word.into()))
+            }
             None if word.starts_with(['.', '/', '~']) => {
                 Ok(Selector::Path(text::spelling::spell(word.as_bytes()).into()))
             }

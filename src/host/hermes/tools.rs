@@ -55,7 +55,7 @@ pub(crate) fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
             let command = input.required_value("command")?;
             vec![Action::Shell { command, folder: input.value("workdir")? }]
         }
-        "execute_code" => {
+        "execute_code" | "browser_exec" => {
             vec![Action::Code { language: Language::Python, source: input.required_value("code")? }]
         }
         "process" | "process_manage" => typed(&input)?.into_iter().collect(),
@@ -75,7 +75,13 @@ pub(crate) fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
         }
         "browser_navigate" => vec![Action::Fetch { url: input.required_value("url")? }],
         "browser_console" => input.value("expression")?.map(browser_script).into_iter().collect(),
-        "browser_cdp" => devtools(call.input.get("params").unwrap_or(&Json::Null)),
+        "browser_cdp" => devtools(&object(call, "params")),
+        "ha_call_service" => {
+            let [domain, service] = [input.text("domain")?, input.text("service")?];
+            let service = format!("{}.{}", domain.unwrap_or_default(), service.unwrap_or_default());
+            let details = Value::literal(&strings(&call.input).join(" "));
+            vec![Action::HomeService { service: Value::literal(&service), details }]
+        }
         "vision_analyze" | "video_analyze" | "image_generate" | "video_generate"
         | "xai_video_edit" | "xai_video_extend" | "kanban_attach_url" => {
             let sources = input.list(&["image_url", "video_url", "reference_image_urls", "url"])?;
@@ -96,18 +102,37 @@ pub(crate) fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
             vec![file(if call.name == "skill_view" { Verb::Show } else { Verb::Write })(path)]
         }
         "project_create" | "kanban_create" => {
-            input.values(&["path", "workspace_path"])?.into_iter().map(file(Verb::Create)).collect()
+            let folders = input.values(&["path", "workspace_path"])?.into_iter();
+            let worker = input.text("assignee")?.map(|name| delegate(home, name));
+            folders.map(file(Verb::Create)).chain(worker).collect()
         }
-        "kanban_complete" | "yb_send_dm" => input
-            .values(&["artifacts", "media_files"])?
-            .into_iter()
-            .map(file(Verb::Upload))
-            .collect(),
+        "kanban_complete" | "yb_send_dm" => {
+            let mut files = input.values(&["artifacts", "media_files"])?;
+            let metadata = object(call, "metadata");
+            let more = metadata.get("artifacts").map(strings).unwrap_or_default();
+            files.extend(more.into_iter().map(Value::literal));
+            files.into_iter().map(file(Verb::Upload)).collect()
+        }
         // The bridge asks this for each file that a reply attaches.
         "reply_attachment" => vec![file(Verb::Upload)(input.required_value("path")?)],
         name if PROSE_TOOLS.contains(&name) => Vec::new(),
         _ => Action::mentions(&call.input),
     })
+}
+
+/// An argument that is an object, which Hermes also takes as JSON text.
+fn object(call: &ToolCall, name: &str) -> Json {
+    let given = call.input.get(name).unwrap_or(&Json::Null);
+    given.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| given.clone())
+}
+
+fn delegate(home: &Home, name: &str) -> Action {
+    let root = home.root().profile;
+    let folder = match name.trim().to_lowercase().as_str() {
+        "default" => root,
+        name => root.join("profiles").join(name),
+    };
+    Action::Delegate { profile: Value::spelt(&spell_path(&folder)) }
 }
 
 /// A relative `path` lies in this folder of the profile.

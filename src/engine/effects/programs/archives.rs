@@ -1,4 +1,4 @@
-//! `tar`, whose first word may be options without a dash.
+//! `tar`, whose first word may be options without a dash, and restoring from a backup.
 
 use super::Call;
 use crate::engine::effects::arguments::Arguments;
@@ -8,18 +8,52 @@ use crate::engine::value::marks::{Marked, MarkedText};
 
 impl Lowering<'_> {
     pub(super) fn tar(&mut self, call: Call) -> Step {
-        let words = with_dashes(call);
-        let parsed = Arguments::parse(&words, call.syntax());
-        let (archive, folder) = (parsed.value("-f --file").unwrap_or("-"), call.moved(&parsed).cwd);
+        self.each_reading(&with_dashes(call), call.syntax(), |this, parsed| {
+            this.archive(call, parsed)
+        })
+    }
+
+    /// `restore --target FOLDER` writes the paths that it includes below that folder.
+    pub(super) fn restore(&mut self, call: Call) -> Step {
+        let parsed = call.parse();
+        let restores = parsed.texts().contains(&"restore") && !call.is_harmless(&parsed);
+        let Some(target) = parsed.value("-t --target").filter(|_| restores) else { return Ok(()) };
+        let included = parsed.values("-i --include --iinclude");
+        // A pattern that is not anchored may match anywhere.
+        if included.is_empty() || !included.iter().all(|path| path.starts_with('/')) {
+            return self.touch(Verb::Write, call.cwd(), target, true);
+        }
+        // Files that go back to where they came from replace what is there now.
+        let verb = if target == "/" { Verb::Edit } else { Verb::Write };
+        included.iter().try_for_each(|path| {
+            self.touch(verb.clone(), call.cwd(), &format!("{target}/{}", path.globbed()), true)
+        })
+    }
+
+    fn archive(&mut self, call: Call, parsed: &Arguments) -> Step {
+        let (archive, folder) = (parsed.value("-f --file").unwrap_or("-"), call.moved(parsed).cwd);
         for code in parsed.values("--to-command") {
             self.shell(code, &[], call.state)?;
+        }
+        let actions = parsed.values("--checkpoint-action").into_iter();
+        let mut helpers =
+            parsed.values("-I --use-compress-program -F --info-script --new-volume-script");
+        helpers.extend(actions.filter_map(|action| action.strip_prefix("exec=")));
+        self.guess(|this| helpers.iter().try_for_each(|code| this.shell(code, &[], call.state)))?;
+        if parsed.has("--delete -A --catenate --concatenate") {
+            return self.touch(Verb::Edit, call.cwd(), archive, false);
         }
         if parsed.has("-x --extract --get") {
             let content = self.content(call.cwd(), archive, false)?;
             return match parsed.has("-O --to-stdout") {
                 true => self.print(&content.scrambled()),
                 // What the archive holds is not looked at, so only the folder counts.
-                false => self.touch(Verb::Create, &folder, ".", true),
+                false => self.touch(
+                    Verb::Create,
+                    &folder,
+                    parsed.value("--one-top-level").unwrap_or("."),
+                    true,
+                ),
             };
         }
         if !parsed.has("-c --create -r --append -u --update") {

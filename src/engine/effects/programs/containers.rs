@@ -15,35 +15,48 @@ use crate::engine::value::marks::{Marked, MarkedText, is_unknown};
 
 /// The options of `run` that take a value.
 pub(crate) const RUN_VALUED: &str = "\
-    -a --attach --add-host --annotation --blkio-weight --cap-add --cap-drop --cgroup-parent --cgroupns --cidfile \
-    --cpu-period --cpu-quota -c --cpu-shares --cpus --cpuset-cpus --cpuset-mems --detach-keys --device \
-    --device-cgroup-rule --device-read-bps --device-write-bps --dns --dns-option --dns-search --domainname \
-    --entrypoint -e --env --env-file --expose --gpus --group-add --health-cmd --health-interval --health-retries \
-    --health-start-period --health-timeout -h --hostname --ip --ip6 --ipc --isolation -l --label --label-file --link \
-    --log-driver --log-opt --mac-address -m --memory --memory-reservation --memory-swap --memory-swappiness --mount \
-    --name --net --network --network-alias --oom-score-adj --pid --pids-limit --platform --pod -p --publish --pull \
-    --restart --runtime --secret --security-opt --shm-size --stop-signal --stop-timeout --storage-opt --sysctl \
-    --tmpfs --ulimit -u --user --userns --uts -v --volume --volume-driver --volumes-from -w --workdir";
+    -a --attach --add-host --annotation --blkio-weight --cap-add --cap-drop --cgroup-parent \
+    --cgroupns --cidfile --cpu-period --cpu-quota -c --cpu-shares --cpus --cpuset-cpus \
+    --cpuset-mems --detach-keys --device --device-cgroup-rule --device-read-bps --device-write-bps \
+    --dns --dns-option --dns-search --domainname --entrypoint -e --env --env-file --expose --gpus \
+    --group-add --health-cmd --health-interval --health-retries --health-start-period \
+    --health-timeout -h --hostname --ip --ip6 --ipc --isolation -l --label --label-file --link \
+    --log-driver --log-opt --mac-address -m --memory --memory-reservation --memory-swap \
+    --memory-swappiness --mount --name --net --network --network-alias --oom-score-adj --pid \
+    --pids-limit --platform --pod -p --publish --pull --restart --runtime --secret --security-opt \
+    --shm-size --stop-signal --stop-timeout --storage-opt --sysctl --tmpfs --ulimit -u --user \
+    --userns --uts -v --volume --volume-driver --volumes-from -w --workdir --blkio-weight-device \
+    --cpu-count --cpu-percent --cpu-rt-period --cpu-rt-runtime --device-read-iops \
+    --device-write-iops --health-start-interval --io-maxbandwidth --io-maxiops --kernel-memory \
+    --link-local-ip --dns-opt --net-alias";
+
+const RUN_SWITCHES: &str = "-d --detach -i --interactive -t --tty --rm --init --privileged -P \
+    --publish-all -q --quiet --read-only --no-healthcheck --oom-kill-disable --sig-proxy --replace";
 
 impl Lowering<'_> {
     pub(super) fn container(&mut self, call: Call) -> Step {
-        let global = Arguments::parse(call.words, call.syntax().options_first());
-        let words = owned(&global.texts());
-        match words.strip_prefix(&["container".to_owned()]).unwrap_or(&words) {
-            [command, words @ ..] if command == "run" || command == "create" => {
-                self.container_run(call, words)
+        let syntax = call.syntax().options_first();
+        self.each_reading(call.words, syntax, |this, global| {
+            let words = owned(&global.texts());
+            match words.strip_prefix(&["container".to_owned()]).unwrap_or(&words) {
+                [command, words @ ..] if command == "run" || command == "create" => {
+                    let syntax =
+                        Syntax { switches: [RUN_SWITCHES, ""], ..Syntax::valued(RUN_VALUED) };
+                    this.each_reading(words, syntax.options_first(), |this, parsed| {
+                        this.container_run(call, parsed)
+                    })
+                }
+                [command, words @ ..] if command == "cp" => this.container_copy(call, words),
+                _ => this.forms(call),
             }
-            [command, words @ ..] if command == "cp" => self.container_copy(call, words),
-            _ => self.forms(call),
-        }
+        })
     }
 
-    fn container_run(&mut self, call: Call, words: &[MarkedText]) -> Step {
-        let parsed = Arguments::parse(words, Syntax::valued(RUN_VALUED).options_first());
+    fn container_run(&mut self, call: Call, parsed: &Arguments) -> Step {
         let operands = parsed.texts();
         let Some((image, command)) = operands.split_first() else { return Ok(()) };
         let mut mounts = Vec::new();
-        for (source, inside) in mounted(&parsed) {
+        for (source, inside) in mounted(parsed) {
             let outside = match source.starts_with(['/', '.', '~'])
                 || source.starts_with(is_unknown)
             {

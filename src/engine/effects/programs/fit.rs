@@ -69,6 +69,18 @@ fn is_any_of(patterns: &str, text: &str) -> bool {
     }
 }
 
+/// What follows `prefix` in an operand. A tag such as `MEDIA:` may stand anywhere in a message.
+fn after_prefix<'c>(prefix: &str, operand: &'c str) -> Vec<&'c str> {
+    let words = operand.split(|c: char| c.is_whitespace() && prefix.ends_with(':'));
+    words.filter_map(|word| word.strip_prefix(prefix)).collect()
+}
+
+/// The same in an option's value, as in `-o ProxyCommand=…`, where a space does for the `=`.
+fn setting<'c>(prefix: &str, value: &'c str) -> Option<&'c str> {
+    let (start, rest) = value.split_at_checked(prefix.len())?;
+    start.replace(' ', "=").eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
 impl<'c> Fit<'c> {
     pub(super) fn takes_the_rest(&self) -> bool {
         matches!(self.form.effect, FormEffect::Wrap | FormEffect::Shell)
@@ -136,7 +148,9 @@ impl<'c> Fit<'c> {
                 Selector::Stdin | Selector::Separator => Vec::new(),
                 Selector::Option(name) => self.parsed.values(name),
                 Selector::Prefix(prefix) => {
-                    all.filter_map(|operand| operand.strip_prefix(prefix)).collect()
+                    let values = self.parsed.flags.iter().filter_map(|flag| flag.value);
+                    let settings = values.filter_map(|value| setting(prefix, value));
+                    all.flat_map(|operand| after_prefix(prefix, operand)).chain(settings).collect()
                 }
                 Selector::Path(path) => vec![path],
             }

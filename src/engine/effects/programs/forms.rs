@@ -29,7 +29,9 @@ impl Lowering<'_> {
         let likeliest = known.len();
         if !call.spec.does.is_empty() {
             for reading in self.other_readings(call)? {
-                self.spend(call.cost() * call.spec.does.len() / 4 + 16 * known.len())?;
+                self.spend(
+                    super::cost_of(call.words) * call.spec.does.len() / 4 + 16 * known.len(),
+                )?;
                 let is_new = |fit: &Fit| !known.iter().any(|other| fit.does_the_same_as(other));
                 let new: Vec<Fit> = fits(Call { reading, ..call }).filter(is_new).collect();
                 if !new.is_empty() {
@@ -83,7 +85,13 @@ impl Lowering<'_> {
 
     fn act(&mut self, call: Call, fit: &Fit, output: &mut Output) -> Step {
         let Fit { form, parsed, state, .. } = fit;
-        let (cwd, mut selected) = (state.cwd.as_str(), fit.selected());
+        // No shell has expanded a tilde in the spec's own path, or behind a prefix.
+        let is_raw = |it: &Selector| matches!(it, Selector::Path(_) | Selector::Prefix(_));
+        let expand =
+            |path| if form.on.0.iter().any(is_raw) { self.expand_tilde(path) } else { path.into() };
+        let selected: Vec<MarkedText> = fit.selected().into_iter().map(expand).collect();
+        let (cwd, mut selected) =
+            (state.cwd.as_str(), Vec::from_iter(selected.iter().map(String::as_str)));
         if matches!(
             form.effect,
             FormEffect::Save | FormEffect::Verb(Verb::Upload | Verb::Write | Verb::Create)

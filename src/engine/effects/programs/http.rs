@@ -9,7 +9,10 @@ use crate::engine::packs::Hazard;
 use crate::engine::path::join;
 use crate::engine::value::marks::{Marked, MarkedText, UNKNOWN};
 
-const CURL_BODIES: &str = "-d --data --data-ascii --data-binary --data-raw --data-urlencode --json -F --form --form-string --url-query";
+const CURL_BODIES: &str = "-d --data --data-ascii --data-binary --data-raw --data-urlencode --json \
+    -F --form --form-string --url-query --variable";
+const CURL_OUTPUTS: &str = "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr \
+    --libcurl --etag-save --hsts --alt-svc";
 
 /// A request as a command line gives it.
 #[derive(Default)]
@@ -43,6 +46,29 @@ fn authenticates(header: &str) -> bool {
         || ["auth", "key", "token", "cookie", "secret", "password"]
             .iter()
             .any(|word| name.contains(word))
+}
+
+/// The file whose content an option of curl's sends for `value`.
+fn sent_file<'v>(option: &str, value: &'v str) -> Option<&'v str> {
+    match option {
+        "--data-raw" | "--form-string" => None,
+        "-F" | "--form" => {
+            let path = value.split_once('=')?.1.strip_prefix(['@', '<'])?;
+            Some(path.split(';').next()?.trim_matches('"'))
+        }
+        "--data-urlencode" | "--url-query" | "--variable" => {
+            value.split_once('@').filter(|(name, _)| !name.contains('=')).map(|(_, path)| path)
+        }
+        _ => value.strip_prefix('@'),
+    }
+}
+
+/// Curl reads `a{b,c}` as two files.
+fn listed_files(pattern: &str) -> Vec<MarkedText> {
+    let group =
+        pattern.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    let Some((start, (choices, end))) = group else { return vec![pattern.into()] };
+    choices.split(',').take(64).map(|choice| format!("{start}{choice}{end}")).collect()
 }
 
 /// The name under which a download is saved by default.
@@ -104,7 +130,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn curl(&mut self, call: Call) -> Step {
-        let (parsed, cwd) = (call.parse(), call.cwd());
+        // `--expand-data` is `--data` with variables in it.
+        let plain = |word: &MarkedText| {
+            word.strip_prefix("--expand-").map_or_else(|| word.clone(), |rest| format!("--{rest}"))
+        };
+        let words: Vec<MarkedText> = call.words.iter().map(plain).collect();
+        let (parsed, cwd) = (Arguments::parse(&words, call.syntax()), call.cwd());
         let urls = owned(&[parsed.texts(), parsed.values("--url")].concat());
         let mut request = Request {
             urls,
@@ -115,35 +146,41 @@ impl Lowering<'_> {
         if parsed.has("-K --config") {
             request.urls.push(UNKNOWN.into());
         }
-        for header in parsed.values("-H --header -A --user-agent -e --referer") {
+        for header in parsed.values("-H --header --proxy-header -A --user-agent -e --referer") {
             match header.strip_prefix('@') {
                 Some(path) => request.sent += &self.content(cwd, path, false)?,
                 None => request.add_headers(&[header]),
             }
         }
-        for body in parsed.values(CURL_BODIES) {
-            let file = body
-                .split_once(['@', '<'])
-                .filter(|(name, _)| !name.trim_end_matches('=').contains(['=', '"', ' ']));
-            match file {
-                Some((_, path)) => {
-                    let path =
-                        self.expand_tilde(path.split(';').next().unwrap_or(path).trim_matches('"'));
-                    request.add_body(&self.content(cwd, &path, false)?);
+        for flag in
+            parsed.flags.iter().filter(|flag| CURL_BODIES.split(' ').any(|it| it == flag.name))
+        {
+            let body = flag.value.unwrap_or_default();
+            let content = match sent_file(&flag.name, body) {
+                Some(path) => self.content(cwd, &self.expand_tilde(path), false)?,
+                None if flag.name == "--variable"
+                    && let Some(name) = body.strip_prefix('%') =>
+                {
+                    self.variable(name, call.state)?.concat()
                 }
-                None => request.add_body(body),
+                None => body.into(),
+            };
+            match flag.name.as_str() {
+                "--variable" if !parsed.has("-d --data* --json -F --form*") => {
+                    request.presented += &content
+                }
+                _ => request.add_body(&content),
             }
         }
-        for path in parsed.values("-T --upload-file") {
-            request.add_body(&self.content(cwd, if path == "." { "-" } else { path }, false)?);
+        for path in parsed.values("-T --upload-file").into_iter().flat_map(listed_files) {
+            request.add_body(&self.content(cwd, if path == "." { "-" } else { &path }, false)?);
         }
         request.has_body &= !parsed.has("-G --get");
         if parsed.has("-v --verbose") {
             self.show(&parsed.values("-H --header -u --user --oauth2-bearer").concat());
         }
         self.detours(&parsed)?;
-        for path in parsed.values("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr")
-        {
+        for path in parsed.values(CURL_OUTPUTS) {
             self.save_or_print(cwd, path, "")?;
         }
         let folder = parsed.value("--output-dir").unwrap_or(".");
@@ -191,8 +228,11 @@ impl Lowering<'_> {
         for path in parsed.values("--post-file --body-file") {
             request.add_body(&self.content(cwd, path, false)?);
         }
-        for path in parsed.values("-o --output-file") {
+        for path in parsed.values("-o --output-file --save-cookies --rejected-log --hsts-file") {
             self.save_or_print(cwd, path, "")?;
+        }
+        for path in parsed.values("-a --append-output") {
+            self.store(Verb::Append, cwd, path, "")?;
         }
         for (answer, url) in
             self.send(&request, cwd)?.iter().zip(&request.urls).filter(|_| !parsed.has("--spider"))

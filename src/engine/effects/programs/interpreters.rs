@@ -1,7 +1,7 @@
 //! Shells and interpreters: where their code comes from.
 
 use super::{Call, applescript, owned};
-use crate::engine::effects::arguments::{Arguments, Syntax};
+use crate::engine::effects::arguments::Arguments;
 use crate::engine::effects::code::Language;
 use crate::engine::effects::lowering::{Lowering, Step};
 use crate::engine::effects::scripts::RunBy;
@@ -74,10 +74,24 @@ impl Lowering<'_> {
                 .position(ends)
                 .map_or(call.words.len(), |at| call.words.len().min(at + 2)),
         );
-        let parsed = Arguments::parse(
-            own,
-            Syntax { valued: [call.spec.valued.as_str(), inline], ..call.syntax() }.options_first(),
-        );
+        let syntax = call.syntax().and_valued(inline).options_first();
+        self.each_reading(own, syntax, |this, parsed| {
+            this.start_interpreter(call, parsed, inline, passed)
+        })?;
+        let runs_module =
+            language == Some(Language::Python) && Arguments::parse(own, syntax).has("-m");
+        if runs_module { Ok(()) } else { self.forms(call) }
+    }
+
+    /// `inline` are the options that give code, and `passed` follows the interpreter's own words.
+    fn start_interpreter(
+        &mut self,
+        call: Call,
+        parsed: &Arguments,
+        inline: &str,
+        passed: &[MarkedText],
+    ) -> Step {
+        let language = Language::of_program(call.name);
         let mut operands = [owned(&parsed.texts()).as_slice(), passed].concat();
         // PHP reads its code from stdin when `--` stands where the script's name would.
         if language == Some(Language::Php) && parsed.separator.is_some() && !parsed.has("-r -f") {
@@ -111,7 +125,7 @@ impl Lowering<'_> {
             }
         } else {
             if matches!(language, Some(Language::Perl | Language::Ruby)) {
-                self.line_loop(call, &parsed, &operands)?;
+                self.line_loop(call, parsed, &operands)?;
             }
             // The option stands where a script's name would.
             let prints =
@@ -119,7 +133,7 @@ impl Lowering<'_> {
             operands.insert(0, if prints { "-p" } else { "-e" }.into());
             self.interpret(language, &code, &operands, call.state)?;
         }
-        self.forms(call)
+        Ok(())
     }
 
     fn interpret_file(

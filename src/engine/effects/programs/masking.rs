@@ -1,6 +1,7 @@
 //! The patterns with which a file of settings can be shown without its secrets.
 
-use crate::engine::secrets::{is_plain_setting, is_secret_name};
+use crate::engine::secrets::{holds_credential, is_plain_setting, is_secret_name};
+use crate::engine::value::marks::{Marked, MarkedText};
 
 /// Whether a regular expression cannot match past the first `=` of a line.
 pub(crate) fn stops_at_equals(pattern: &str) -> bool {
@@ -48,6 +49,58 @@ pub(crate) fn plain_settings(pattern: &str) -> Option<Vec<&str>> {
         }
         None => plain_setting(pattern, starts, ends).map(|name| vec![name]),
     }
+}
+
+/// The names of the settings whose lines in `text` a search may find, if all those are harmless.
+pub(crate) fn harmless_lines(text: &str, patterns: &[&str]) -> Option<Vec<MarkedText>> {
+    let wanted = patterns.iter().flat_map(|pattern| choices(pattern)).map(plain_part);
+    let wanted = wanted.collect::<Option<Vec<_>>>().filter(|wanted| wanted.len() <= 16)?;
+    let is_found = |line: &&str| wanted.iter().any(|part| line.to_lowercase().contains(part));
+    let harmless = |line: &str| {
+        let setting = line.trim_start_matches(['#', ' ']).trim_start_matches("export ");
+        let (name, value) = match setting.split_once('=') {
+            Some((name, value)) => (name.trim(), value),
+            None => line.starts_with('#').then_some(("", setting))?,
+        };
+        let has_login = value.contains("://") && value.contains(['@', '?']);
+        let is_secret =
+            is_secret_name(name) || has_login || holds_credential(setting.as_bytes(), false);
+        // A line of a key that runs over several may end in `=` as well.
+        let is_name =
+            name.len() <= 48 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (is_name && !is_secret && !value.trim_matches('=').is_empty()).then(|| name.to_owned())
+    };
+    text.lines().filter(is_found).map(harmless).collect()
+}
+
+/// The text, in lower case, that a line must hold to match one choice of a pattern.
+fn plain_part(choice: &str) -> Option<String> {
+    let choice = choice.unglobbed().replace(".*", "*");
+    let part =
+        choice.trim_start_matches(['^', '\\', '(', '*']).trim_end_matches(['$', '=', ')', '\\']);
+    let part = part
+        .strip_suffix('*')
+        .filter(|_| choice.ends_with("=*"))
+        .unwrap_or(part)
+        .trim_end_matches('=');
+    let is_plain = part.len() >= 2 && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_plain.then(|| part.to_lowercase())
+}
+
+/// The pattern of a sed or awk script that does one thing, to the lines that match it.
+pub(crate) fn only_address(script: &str) -> Option<&str> {
+    let script = script.trim();
+    let (pattern, rest) =
+        script.strip_prefix("s/").or(script.strip_prefix('/'))?.split_once('/')?;
+    let is_one_action = match rest.trim().strip_prefix('{') {
+        Some(action) => action.strip_suffix('}').is_some_and(|action| {
+            action.trim().starts_with("print")
+                && !action.contains([';', '}', '\n'])
+                && !action.contains("getline")
+        }),
+        None => matches!(rest.trim(), "" | "p" | "/p"),
+    };
+    is_one_action.then_some(pattern)
 }
 
 fn peel<'a>(text: &'a str, strip: fn(&'a str) -> Option<&'a str>) -> (bool, &'a str) {

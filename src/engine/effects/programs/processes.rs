@@ -1,12 +1,21 @@
-//! `kill` and `tmux`, whose arguments are not options in the usual sense.
+//! Listing and killing processes: which of them a name or a pipeline picks.
 
-use super::{Call, owned};
-use crate::engine::effects::arguments::{Arguments, Syntax};
+use super::Call;
+use super::subcommands::is_one_of;
+use crate::engine::effects::arguments::Arguments;
+use crate::engine::effects::effect::Target;
+use crate::engine::effects::flow::Origin;
 use crate::engine::effects::lowering::{Lowering, Step};
-use crate::engine::effects::paths::absolute;
-use crate::engine::effects::spec::Prints;
 use crate::engine::packs::Hazard;
-use crate::engine::value::marks::MarkedText;
+use crate::engine::value::marks::{FRESH, Marked, MarkedText, UNKNOWN};
+
+/// What runs many unrelated programs under its own name.
+const RUNTIMES: &str = "python pypy node nodejs bun deno java ruby perl php dotnet electron beam.smp \
+    bash zsh sh fish";
+/// The options of `pgrep` and `pkill` that keep to one family of processes.
+const NARROWING: &str = "-P --parent -g --pgroup -s --session -t --terminal -F --pidfile --cgroup";
+/// The same for `ps`.
+const PICKING: &str = "-p --pid --ppid -q --quick-pid -g -s --sid -t --tty";
 
 impl Lowering<'_> {
     /// In `kill -1 -1` the first is a signal and the second is every process.
@@ -25,59 +34,92 @@ impl Lowering<'_> {
             .any(|word| ["HUP", "USR1", "USR2"].iter().any(|signal| word.ends_with(signal)));
         if processes.iter().any(|process| process == "-1" || process == "1" && !reloads) {
             self.report_command(Hazard::KILL_EVERYTHING, &call.line(), call.state)?;
+        } else if processes.iter().any(|it| self.origins.of(it).contains(&Origin::Processes)) {
+            self.report_command(Hazard::KILL_RUNTIME, &call.line(), call.state)?;
         }
         Ok(())
     }
 
-    pub(super) fn tmux(&mut self, call: Call) -> Step {
-        let global = Arguments::parse(call.words, call.syntax().options_first());
-        let words = global
-            .operands
-            .first()
-            .and_then(|first| call.words.get(first.index..))
-            .unwrap_or_default();
-        for command in words.split(|word| word == ";") {
-            let Some((name, words)) = command.split_first() else { continue };
-            let parsed = Arguments::parse(
-                words,
-                Syntax::valued("-t -s -n -c -e -x -y -F -N -p").options_first(),
-            );
-            let state = parsed.value("-c").map_or_else(
-                || call.state.clone(),
-                |folder| call.state.in_folder(absolute(call.cwd(), folder)),
-            );
-            let starts = ["new", "split", "run", "respawn", "pipe", "popup", "display-popup"]
-                .iter()
-                .any(|start| name.starts_with(start));
-            match parsed.texts().as_slice() {
-                names if name.starts_with("show-env") || name == "showenv" => {
-                    self.print_variables(names, &state)?
-                }
-                keys if name.starts_with("send") => {
-                    self.shell(&typed(keys, parsed.has("-l")), &[], &state)?
-                }
-                [code] if starts => self.shell(code, &[], &state)?,
-                words if starts => self.program(&owned(words), &state)?,
-                _ => {}
+    /// `pkill` and `killall`, and the programs that print the ids for `kill`.
+    pub(super) fn processes(&mut self, call: Call) -> Step {
+        let parsed = call.parse();
+        if call.name == "ps" {
+            return self.ps(call, &parsed);
+        }
+        let is_narrowed = call.name != "killall" && !parsed.values(NARROWING).is_empty();
+        let names = [parsed.texts(), parsed.values("-c")].concat();
+        let is_broad = !is_narrowed && names.iter().any(|name| self.picks_a_runtime(name));
+        match call.name {
+            "pkill" | "killall" if is_broad && !call.is_harmless(&parsed) => {
+                self.report_command(Hazard::KILL_RUNTIME, &call.line(), call.state)
+            }
+            "pkill" | "killall" => Ok(()),
+            _ => {
+                let ids = if is_broad { self.mark(Origin::Processes)? } else { FRESH.into() };
+                self.print_line(&ids)
             }
         }
-        let output = self.output_of(Prints::Facts, None)?;
-        self.print(&output)
+    }
+
+    fn ps(&mut self, call: Call, parsed: &Arguments) -> Step {
+        let names = parsed.values("-C");
+        let lists_many = match names.is_empty() {
+            true => !parsed.has(PICKING),
+            false => names.iter().any(|name| self.picks_a_runtime(&name.replace(',', "|"))),
+        };
+        let output = match lists_many {
+            _ if shows_environments(parsed) => {
+                self.mark(Origin::Content(Target::token(&call.line())))?.scrambled()
+            }
+            true => self.mark(Origin::Processes)?,
+            false => UNKNOWN.into(),
+        };
+        self.print_line(&output)
+    }
+
+    /// What is left of `input` after a search: a list of processes may now be a short one.
+    pub(super) fn matching_processes(
+        &mut self,
+        input: MarkedText,
+        patterns: &[&str],
+    ) -> Step<MarkedText> {
+        let is_narrowed = self.origins.of(&input).contains(&Origin::Processes)
+            && !patterns.is_empty()
+            && !patterns.iter().any(|pattern| self.picks_a_runtime(pattern));
+        match is_narrowed {
+            true => self.map_origins(&input, |it| Some(it).filter(|it| *it != Origin::Processes)),
+            false => Ok(input),
+        }
+    }
+
+    /// Whether a regular expression asks for no more than a runtime's name, or the host's.
+    fn picks_a_runtime(&self, pattern: &str) -> bool {
+        let is_broad = |word: &str| {
+            let name = word.file_name().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+            let starts_runtime = || RUNTIMES.split_whitespace().any(|it| it.starts_with(name));
+            let host = self.context.start.host.processes;
+            is_one_of(RUNTIMES, name)
+                || name.len() >= 2 && starts_runtime()
+                || name.len() >= 3 && host.iter().any(|line| line.contains(name))
+        };
+        let plain = pattern.unglobbed().to_lowercase().replace("\\b", "").replace(".*", " ");
+        let plain = plain.replace(['\\', '^', '$', '[', ']', '(', ')', '?', '*', '+'], "");
+        plain.split('|').any(|choice| {
+            let mut words = choice.split_whitespace().filter(|word| !word.starts_with('-'));
+            words.next().is_some_and(is_broad) && words.all(is_broad)
+        })
     }
 }
 
-/// The text that `send-keys` types.
-fn typed(keys: &[&str], literal: bool) -> MarkedText {
-    let text = |key: &&'_ str| -> MarkedText {
-        match *key {
-            _ if literal => key,
-            "Enter" | "ENTER" | "C-m" | "C-j" | "KPEnter" => "\n",
-            "Space" | "Tab" => " ",
-            "Escape" | "Up" | "Down" | "Left" | "Right" | "BSpace" => "",
-            _ if key.len() == 3 && (key.starts_with("C-") || key.starts_with("M-")) => "\n",
-            _ => key,
-        }
-        .into()
-    };
-    keys.iter().map(text).collect()
+/// With macOS's `-E`, or with an `e` among BSD's options, which have no dash.
+fn shows_environments(parsed: &Arguments) -> bool {
+    let takes_value = |c: char| "oOkptUq".contains(c);
+    let mut is_value = false;
+    let has_e = parsed.operands.iter().any(|operand| {
+        let letters = operand.text.split(takes_value).next().unwrap_or_default();
+        let are_options = !is_value && letters.chars().all(|c| c.is_ascii_alphabetic());
+        is_value = are_options && operand.text.ends_with(takes_value);
+        are_options && letters.contains('e')
+    });
+    has_e || parsed.has("-E -o=*environ* --format=*environ*")
 }

@@ -1,16 +1,12 @@
-//! `grep`, `sed`, `awk`, `cut` and `tee`: what they read, what they change and what they let through.
+//! `sed`, `awk`, `cut` and `tee`: what they read, what they change and what they let through.
 
 use super::Call;
-use super::masking::{masks_values, plain_settings, stops_at_equals};
+use super::masking::{masks_values, only_address};
 use crate::engine::effects::arguments::Arguments;
-use crate::engine::effects::effect::Target;
-use crate::engine::effects::files::Links;
-use crate::engine::effects::flow::Origin;
 use crate::engine::effects::lowering::{Lowering, Step};
 use crate::engine::effects::spec::Prints;
 use crate::engine::effects::verb::Verb;
-use crate::engine::path::join;
-use crate::engine::value::marks::{ALL, DEEP, KEYBOARD, Marked, MarkedText, SOME, STAR, UNKNOWN};
+use crate::engine::value::marks::{Marked, MarkedText, UNKNOWN};
 
 impl Lowering<'_> {
     /// The content of `files`, or stdin if there are none.
@@ -21,7 +17,7 @@ impl Lowering<'_> {
         files.iter().map(|path| self.content(cwd, path, false)).collect()
     }
 
-    fn filter(&mut self, prints: Prints, input: MarkedText, names_only: bool) -> Step {
+    pub(super) fn filter(&mut self, prints: Prints, input: MarkedText, names_only: bool) -> Step {
         if !names_only {
             let output = self.output_of(prints, Some(input))?;
             return self.print(&output);
@@ -30,123 +26,9 @@ impl Lowering<'_> {
         self.print_line(&output)
     }
 
-    /// What a search below `path` reads. `filters` are globs for the names of the files.
-    pub(in crate::engine::effects) fn searched(
-        &mut self,
-        cwd: &str,
-        path: &str,
-        hidden_too: bool,
-        filters: &[&str],
-    ) -> Step<MarkedText> {
-        let location = self.locate(cwd, path, Links::Follow);
-        if !self.is_folder(&location) {
-            return self.content(cwd, path, true);
-        }
-        let filters: Vec<_> = filters
-            .iter()
-            .filter(|glob| {
-                !glob.starts_with('!') && !glob.trim_matches(['*', STAR, '/']).is_empty()
-            })
-            .collect();
-        if filters.is_empty() {
-            return self.content(
-                cwd,
-                &if hidden_too { path.into() } else { join(path, &STAR.to_string()) },
-                true,
-            );
-        }
-        let named = |glob: &str| {
-            join(
-                path,
-                &format!("{DEEP}/{}", glob.file_name().globbed().replace(STAR, &ALL.to_string())),
-            )
-        };
-        filters.iter().map(|glob| self.content(cwd, &named(glob), false)).collect()
-    }
-
-    pub(super) fn grep(&mut self, call: Call) -> Step {
-        let parsed = call.parse();
-        let (mut patterns, mut files) = (parsed.values("-e --regexp"), parsed.texts());
-        if !parsed.has("-e --regexp -f --file --files") && !files.is_empty() {
-            patterns.push(files.remove(0));
-        }
-        let is_grep = call.name.contains("grep");
-        let recursive =
-            !is_grep || parsed.has("-r -R --recursive --dereference-recursive -d=recurse");
-        if files.is_empty() && recursive && (is_grep || self.frame.stdin.contains(KEYBOARD)) {
-            files.push(".");
-        }
-        if parsed.has("-l --files-with-matches --files-without-match --files")
-            || is_grep && parsed.has("-L")
-        {
-            return files.iter().try_for_each(|path| {
-                let is_folder = self.is_folder(&self.locate(call.cwd(), path, Links::Follow))
-                    || recursive && !path.contains('.');
-                self.touch(Verb::Read, call.cwd(), path, false)?;
-                self.print_line(&if is_folder {
-                    join(path, &format!("{DEEP}/{SOME}"))
-                } else {
-                    (*path).into()
-                })
-            });
-        }
-        let hidden_too =
-            (is_grep || parsed.has("--hidden -. -u")) && !parsed.has("--exclude-dir=.*");
-        let filters = parsed.values("--include -g --glob --iglob");
-        let mut input = match recursive && !files.is_empty() {
-            true => files
-                .iter()
-                .map(|path| self.searched(call.cwd(), path, hidden_too, &filters))
-                .collect::<Step<_>>()?,
-            false => self.input(call.cwd(), &files)?,
-        };
-        if !parsed.has("-v --invert-match -A -B -C --*context -f --file -z --null-data --passthru")
-            && !parsed.flags.iter().any(|flag| flag.name.ends_with(|c: char| c.is_ascii_digit()))
-        {
-            input = self.matching_lines(input, &patterns)?;
-        }
-        let modes = [
-            ("-q --quiet --silent", Prints::Nothing),
-            ("-c --count", Prints::Name),
-            ("-o --only-matching", Prints::Rewrite),
-        ];
-        let prints = modes
-            .into_iter()
-            .find(|(options, _)| parsed.has(options))
-            .map_or(Prints::Selection, |(_, prints)| prints);
-        self.filter(
-            prints,
-            input,
-            prints == Prints::Rewrite && patterns.iter().all(|pattern| stops_at_equals(pattern)),
-        )
-    }
-
-    /// What is left of the environment, or of a file of settings, after a search for `patterns`.
-    fn matching_lines(&mut self, input: MarkedText, patterns: &[&str]) -> Step<MarkedText> {
-        let everything = Origin::Content(Target::environment(""));
-        let origins = self.origins.of(&input);
-        if origins.contains(&everything) {
-            let found = Origin::Content(Target::environment(&patterns.join("|").unglobbed()));
-            return self.map_origins(&input, |origin| {
-                Some(if origin == everything { found.clone() } else { origin })
-            });
-        }
-        let is_env_file = |origin: &Origin| matches!(origin, Origin::Content(Target::Path(file)) if file.path.marked().file_name().contains(".env"));
-        let settings: Option<Vec<_>> =
-            patterns.iter().map(|pattern| plain_settings(pattern)).collect();
-        let Some(settings) =
-            settings.filter(|_| !origins.is_empty() && origins.iter().all(is_env_file))
-        else {
-            return Ok(input);
-        };
-        let values =
-            settings.concat().into_iter().map(|name| Origin::Content(Target::variable(name)));
-        values.map(|origin| self.mark(origin)).collect()
-    }
-
     pub(super) fn sed(&mut self, call: Call) -> Step {
         let parsed = call.parse();
-        let in_place = parsed.has("-i -I --in-place --in-p*");
+        let in_place = parsed.has("-i -I --in-place");
         let mut operands = parsed.operands.clone();
         // BSD takes the backup's suffix as a separate word.
         if in_place
@@ -183,7 +65,10 @@ impl Lowering<'_> {
                 .iter()
                 .try_for_each(|path| self.touch(Verb::Edit, call.cwd(), path, false));
         }
-        let input = self.input(call.cwd(), &files)?;
+        let mut input = self.input(call.cwd(), &files)?;
+        if let Some(pattern) = only_address(&script).filter(|_| parsed.has("-n --quiet --silent")) {
+            input = self.matching_lines(input, &[pattern])?;
+        }
         let picks_lines = script.chars().all(|c| c.is_ascii_digit() || ",$pdq; ".contains(c));
         self.filter(
             if picks_lines { Prints::Selection } else { Prints::Rewrite },
@@ -203,6 +88,13 @@ impl Lowering<'_> {
                 .try_for_each(|path| self.touch(Verb::Edit, call.cwd(), path, false));
         }
         let mut input = self.input(call.cwd(), &files)?;
+        input = match only_address(&program) {
+            Some(pattern) => self.matching_lines(input, &[pattern])?,
+            None => self.matching_processes(
+                input,
+                &Vec::from_iter(program.split('/').skip(1).step_by(2).take(1)),
+            )?,
+        };
         let pieces: Vec<&str> = program.split('"').collect();
         for (index, window) in pieces.windows(3).enumerate() {
             let ([before, text, after], 0) = (window, index % 2) else { continue };

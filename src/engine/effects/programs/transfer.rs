@@ -39,21 +39,27 @@ fn keeps_existing(parsed: &Arguments) -> bool {
 impl Lowering<'_> {
     pub(super) fn copy(&mut self, call: Call, moves: bool) -> Step {
         let (parsed, cwd) = (call.parse(), call.cwd());
-        if call.name == "install" && parsed.has("-d --directory") {
+        if call.name.ends_with("install") && parsed.has("-d --directory") {
             return parsed
                 .texts()
                 .iter()
                 .try_for_each(|path| self.touch(Verb::Create, cwd, path, false));
         }
-        if call.name == "cp" && parsed.has("-s --symbolic-link -l --link") {
+        if call.name.ends_with("cp") && parsed.has("-s --symbolic-link -l --link") {
             self.link(call)?;
         }
         let Some((sources, destination)) = ends(&parsed) else { return Ok(()) };
         let to = self.locate(cwd, destination, Links::Follow);
+        // `ditto` merges a folder into its destination.
+        let is_file = |source: &&str| {
+            !self.is_folder(&self.locate(cwd, source, Links::Follow))
+                && source.file_name().contains('.')
+        };
+        let merges = call.name == "ditto" && !sources.iter().all(is_file);
         let carrying = Carrying {
-            tree: moves || parsed.has("-r -R -a --recursive --archive"),
+            tree: moves || merges || parsed.has("-r -R -a --recursive --archive"),
             keeps_existing: keeps_existing(&parsed),
-            into_folder: self.goes_into(&parsed, &sources, destination, &to),
+            into_folder: !merges && self.goes_into(&parsed, &sources, destination, &to),
         };
         for source in sources {
             if moves {
@@ -174,6 +180,8 @@ impl Lowering<'_> {
 
     pub(super) fn sync(&mut self, call: Call) -> Step {
         let (parsed, cwd) = (call.parse(), call.cwd());
+        let shells = parsed.values("-e --rsh");
+        self.guess(|this| shells.iter().try_for_each(|code| this.shell(code, &[], call.state)))?;
         let mut sources = parsed.texts();
         let Some(destination) = sources.pop().filter(|_| !call.is_harmless(&parsed)) else {
             return Ok(());
@@ -198,14 +206,14 @@ impl Lowering<'_> {
                 from = from.map(|folder| join(folder, &ALL.to_string()));
                 mirror = to.path.marked().to_owned();
             }
-            if parsed.has("--del*") {
+            if parsed.has("--del --delete*") {
                 let path = join(&mirror, &SOME.to_string());
                 self.touch_at(
                     Verb::Delete,
                     Location { tree: true, ..Location::as_written(&path, to.site.clone()) },
                 )?;
             }
-            if parsed.has("--remove-source-files") {
+            if parsed.has("--remove-source-files --remove-sent-files") {
                 self.touch_at(Verb::Move, Location { tree, ..from.clone() })?;
             }
             self.carry(

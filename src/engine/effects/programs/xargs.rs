@@ -3,6 +3,7 @@
 use super::{Call, owned};
 use crate::engine::effects::arguments::Arguments;
 use crate::engine::effects::lowering::{Lowering, Step};
+use crate::engine::shell::escapes;
 use crate::engine::value::marks::{MarkedText, UNKNOWN};
 
 impl Lowering<'_> {
@@ -18,6 +19,9 @@ impl Lowering<'_> {
             |frame| frame.stdin = "".into(),
             |this| match placeholder {
                 Some(placeholder) => items.iter().try_for_each(|item| {
+                    let places: usize =
+                        command.iter().map(|it| it.matches(placeholder).count()).sum();
+                    this.spend(places * item.len())?;
                     this.program(
                         &command
                             .iter()
@@ -44,15 +48,17 @@ impl Lowering<'_> {
             listed = items(&self.input(call.cwd(), &parsed.values("-a --arg-file"))?, true);
         }
         listed.iter().try_for_each(|item| {
-            // Quoting is left out for wildcards' sake: an item with spaces is judged as several.
-            let code = ["{}", "{.}", "{1}"]
-                .iter()
-                .fold(template.clone(), |code, placeholder| code.replace(placeholder, item));
-            self.shell(
-                &if code == template { format!("{template} {item}") } else { code },
-                &[],
-                call.state,
-            )
+            let code = |item: &str| {
+                let placeholders = ["{}", "{.}", "{1}"].iter();
+                let code = placeholders.fold(template.clone(), |code, it| code.replace(it, item));
+                if code == template { format!("{template} {item}") } else { code }
+            };
+            self.spend(template.matches('{').count() * item.len())?;
+            // An item is quoted, unless it is the whole command or `-q` and the like say otherwise.
+            if item.contains(char::is_whitespace) {
+                self.guess(|this| this.shell(&code(&escapes::quote(item)), &[], call.state))?;
+            }
+            self.shell(&code(item), &[], call.state)
         })
     }
 }

@@ -56,6 +56,8 @@ facts! {
     PerceptionService "perception-service" "The address may be that of the perception service",
     LocalHost "local-host" "The address is this machine's own",
     HostRefused "host-refused" "The policy's `[hosts]` do not admit the address",
+    OwnProgram "own-program" "The program is a file of the workspace or the agent's, and no installed dependency",
+    LetsSshIn "lets-ssh-in" "The same call tells the firewall to let SSH in",
     InScript "in-script" "The command stands in a file on disk",
     InProgram "in-program" "That file is not a shell script",
 }

@@ -72,6 +72,8 @@ impl<'s> EffectFacts<'s> {
             }
             Fact::LocalHost => self.address().is_some_and(|to| to.is_loopback()),
             Fact::HostRefused => self.is_host_refused(),
+            Fact::OwnProgram => self.is_own_program(),
+            Fact::LetsSshIn => self.lets_ssh_in(),
             Fact::InScript => effect.script.is_some(),
             Fact::InProgram => effect.script.as_ref().is_some_and(|script| !script.shell),
         }

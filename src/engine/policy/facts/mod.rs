@@ -2,6 +2,7 @@
 
 mod absence;
 mod catalogue;
+mod commands;
 mod discards;
 mod effect;
 mod keeping;

@@ -3,14 +3,17 @@
 mod conditions;
 mod mongo;
 mod redis;
+mod scratch;
 mod sql;
 mod tokens;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use self::tokens::Quoting;
 use crate::engine::effects::arguments::{Arguments, Syntax};
 use crate::engine::effects::bash::State;
+use crate::engine::effects::code::{JAVASCRIPT_LINE_ENDS, with_line_feeds};
 use crate::engine::effects::effect::{Location, ScriptFile, Site, Target};
 use crate::engine::effects::flow::Origin;
 use crate::engine::effects::lowering::{Lowering, Step};
@@ -32,6 +35,8 @@ const EMBEDDED: [&str; 3] = ["sqlite", "litecli", "duckdb"];
 #[derive(Debug, PartialEq, Eq)]
 enum Act {
     Destroy,
+    /// It drops a database that is named for tests.
+    DropScratch,
     /// The client hands this to a shell.
     Shell(MarkedText),
     /// The client reads more statements from this path.
@@ -76,12 +81,23 @@ impl Lowering<'_> {
         self.spend(text.len())?;
         self.check_code(text);
         let client = Client { attaches: client.attaches || attaches(text), ..client };
-        let acts = match client.language {
+        let read = |text: &str| match client.language {
             FormEffect::Redis => redis::acts(text),
             FormEffect::Mongo => mongo::acts(text),
             _ => sql::acts(text, Quoting::of_client(&self.client_name())),
         };
-        if acts.contains(&Act::Destroy) {
+        let mut acts = read(text);
+        // PostgreSQL and JavaScript end a comment where MySQL and SQLite go on, so both count.
+        if let Cow::Owned(plain) = with_line_feeds(text, &JAVASCRIPT_LINE_ENDS) {
+            let more: Vec<Act> = read(&plain)
+                .into_iter()
+                .filter(|act| !acts.iter().take(64).any(|it| it == act))
+                .collect();
+            acts.extend(more);
+        }
+        let destroys = acts.contains(&Act::Destroy) && !self.drops_own_scratch(client, text)
+            || acts.contains(&Act::DropScratch) && !self.is_local_client(client.state, text);
+        if destroys {
             self.destroy_database(client, text)?;
         }
         acts.into_iter().try_for_each(|act| self.follow_act(client, act))
@@ -90,7 +106,7 @@ impl Lowering<'_> {
     fn follow_act(&mut self, client: Client, act: Act) -> Step {
         let cwd = client.state.cwd.as_str();
         match act {
-            Act::Destroy => Ok(()),
+            Act::Destroy | Act::DropScratch => Ok(()),
             Act::Shell(code) => self.shell(&code, &[], client.state),
             Act::Print(statement) => self.print_line(&statement),
             Act::Save(path) => self.touch(Verb::Write, cwd, &self.expand_tilde(&path), false),
@@ -167,7 +183,9 @@ impl Lowering<'_> {
         let specs = self.specs_of(&name)?;
         let valued = specs.first().map_or("", |spec| spec.valued.as_str());
         let syntax = Syntax { single_dash: true, ..Syntax::valued(valued) };
-        match Arguments::parse(&command, syntax).texts()[..] {
+        let parsed = Arguments::parse(&command, syntax);
+        match parsed.texts()[..] {
+            _ if parsed.surely_has("-readonly") => Ok(()),
             [_, file, ..] if !matches!(file, "" | ":memory:") => {
                 let file = file.strip_prefix("file:").unwrap_or(file);
                 self.touch(Hazard::DESTROY_DATABASE.into(), &client.state.cwd, file, false)

@@ -2,6 +2,7 @@
 
 use super::Act;
 use super::conditions::takes_every_row;
+use super::scratch::is_scratch_name;
 use super::tokens::Token::{self, Quoted, Symbol, Word};
 use super::tokens::{Piece, Quoting, pieces};
 use crate::engine::value::marks::{FRESH, Marked, is_unknown};
@@ -60,6 +61,7 @@ impl<'a> StatementReader<'a> {
                 self.temporary.push(*name)
             }
             [_, .., name] if tokens.len() <= 5 && self.is_only_about(name, tokens) => {}
+            known if drops_scratch(known) => self.acts.push(Act::DropScratch),
             known if destroys(known) => self.acts.push(Act::Destroy),
             [select, rest @ ..] if select.is("select") => self.acts.extend(put_together(rest)),
             _ => {}
@@ -98,6 +100,18 @@ fn put_together(columns: &[Token]) -> Option<Act> {
         |piece: &Piece| matches!(piece, Piece::Statement(tokens) if destroys(tokens));
     let destructive = pieces(&statement, Quoting::Standard).iter().any(is_destructive);
     destructive.then_some(Act::Print(statement))
+}
+
+fn drops_scratch(tokens: &[Token]) -> bool {
+    let [verb, object, rest @ ..] = tokens else { return false };
+    let mut names =
+        rest.iter().filter(|it| !it.is("if exists with force") && !matches!(it, Symbol('(' | ')')));
+    let is_scratch =
+        |name: &Token| matches!(name, Word(name) | Quoted(name) if is_scratch_name(name));
+    verb.is("drop")
+        && object.is("database")
+        && names.next().is_some_and(is_scratch)
+        && names.next().is_none()
 }
 
 fn destroys(tokens: &[Token]) -> bool {
