@@ -26,12 +26,15 @@ pub enum Analyser {
     HomeAssistant,
     Httpie,
     Interpreter,
+    Just,
     Kill,
     Kubectl,
     Link,
     List,
+    Make,
     Move,
     Names,
+    Package,
     Parallel,
     Plain,
     Processes,
@@ -61,6 +64,7 @@ impl Analyser {
                 | Kubectl
                 | Link
                 | Move
+                | Package
                 | Parallel
                 | Sed
                 | Sync
@@ -123,12 +127,15 @@ impl Lowering<'_> {
             Analyser::HomeAssistant => self.home_assistant(call),
             Analyser::Httpie => self.httpie(call),
             Analyser::Interpreter => self.interpreter(call),
+            Analyser::Just => self.just(call),
             Analyser::Kill => self.kill(call),
             Analyser::Kubectl => self.kubectl_delete(call),
             Analyser::Link => self.link(call),
             Analyser::List => self.list(call),
+            Analyser::Make => self.make(call),
             Analyser::Move => self.copy(call, true),
             Analyser::Names => self.names(call),
+            Analyser::Package => self.package_scripts(call),
             Analyser::Parallel => self.parallel(call),
             Analyser::Plain => self.plain(call),
             Analyser::Processes => self.processes(call),

@@ -3,6 +3,7 @@
 mod analysers;
 mod applescript;
 mod archives;
+mod build;
 pub(crate) mod containers;
 mod databases;
 mod devices;

@@ -6,7 +6,7 @@ use super::Facts;
 use crate::engine::effects::ScriptFile;
 use crate::engine::machine::work_tree::{self, WorkTree};
 use crate::engine::packs::Place;
-use crate::engine::path::join;
+use crate::engine::path::{file_name, join};
 
 impl Facts<'_> {
     /// Like the project's Makefile, these are the owner's business.
@@ -16,7 +16,8 @@ impl Facts<'_> {
             || self.is_in_any(&[Place::SYSTEM, Place::START_UP, Place::SHELL_SETUP], &path);
         self.is_among(&self.policy.trusted_scripts, &path)
             || sets_up_shell() && !self.is_own(&script.path)
-            || self.was_committed(&script.path).unwrap_or(false)
+            // A package's script is one line behind a name that may say anything.
+            || file_name(&script.path) != "package.json" && self.was_committed(&script.path).unwrap_or(false)
     }
 
     /// Whether a file is as the commit has it that the session started on.
