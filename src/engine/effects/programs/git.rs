@@ -1,5 +1,6 @@
 //! What git's forms cannot say: its global options, pushes, checkouts and the paths it prints.
 
+use super::subcommands::is_one_of;
 use super::{Call, owned};
 use crate::engine::effects::arguments::{Arguments, Syntax};
 use crate::engine::effects::effect::{Site, Target};
@@ -9,12 +10,23 @@ use crate::engine::effects::verb::Verb;
 use crate::engine::machine::work_tree::{self, WorkTree};
 use crate::engine::packs::Hazard;
 use crate::engine::path::join;
+use crate::engine::value::Value;
 use crate::engine::value::marks::{
     DEEP, FRESH, Marked, MarkedText, SOME, STAR, UNKNOWN, is_unknown,
 };
 
 const GLOBAL_VALUED: &str = "-C -c --git-dir --work-tree --namespace --exec-path --config-env";
 const SHARED_BRANCHES: [&str; 4] = ["main", "master", "trunk", "production"];
+/// Git ignores an alias that has the name of one of its own commands.
+const OWN_COMMANDS: &str = "add branch checkout commit diff fetch log merge pull push show status";
+/// The commands that can stop on a conflict.
+const MERGING: [&str; 7] = ["merge", "rebase", "pull", "cherry-pick", "revert", "stash", "am"];
+const PUSH_SWITCHES: &str = "-d -f -n -q -u -v --all --branches --delete --dry-run --force --mirror \
+    --prune --tags --set-upstream";
+const CHECKOUT_SWITCHES: &str =
+    "-d -f -m -p -q -t --detach --force --merge --ours --patch --theirs";
+/// With these, `checkout` and `restore` put one side of a conflict in place, or the conflict itself.
+const SIDES: &str = "--ours --theirs -2 -3 -m --merge --conflict";
 
 impl Lowering<'_> {
     pub(super) fn git(&mut self, call: Call) -> Step {
@@ -31,7 +43,7 @@ impl Lowering<'_> {
         let Some((command, arguments)) = words.split_first() else { return Ok(()) };
         for (key, value) in global.values("-c").iter().filter_map(|setting| setting.split_once('='))
         {
-            if key.strip_prefix("alias.") == Some(command) {
+            if key.strip_prefix("alias.") == Some(command) && !is_one_of(OWN_COMMANDS, command) {
                 let code =
                     value.strip_prefix('!').map_or_else(|| format!("git {value}"), Into::into);
                 self.shell(&format!("{code} \"$@\""), &words, &state)?;
@@ -43,12 +55,19 @@ impl Lowering<'_> {
             }
         }
         let call = Call { words: &words, state: &state, ..call };
-        let parse = |valued| Arguments::parse(arguments, Syntax::valued(valued));
+        let parse_with = |valued, switches| {
+            let syntax = Syntax { switches: [switches, ""], ..Syntax::valued(valued) };
+            Arguments::parse(arguments, Syntax { abbreviates: true, ..syntax })
+        };
+        let parse = |valued| parse_with(valued, "");
         match command.as_str() {
             "push" => {
-                self.git_push(call, parse("-o --push-option --repo --receive-pack --exec"))?
+                let valued = "-o --push-option --repo --receive-pack --exec";
+                self.git_push(call, &parse_with(valued, PUSH_SWITCHES))?
             }
-            "checkout" => self.git_checkout(call, parse("-b -B --orphan --conflict"))?,
+            "checkout" => self
+                .git_checkout(call, &parse_with("-b -B --orphan --conflict", CHECKOUT_SWITCHES))?,
+            "restore" if parse("").has(SIDES) && self.may_have_conflicts(call) => return Ok(()),
             "stash" => self.git_stash(call, &parse("-m --message"))?,
             "clone" => self.git_clone(
                 call,
@@ -101,17 +120,15 @@ impl Lowering<'_> {
             .filter(|_| self.frame.site == Site::Local && call.cwd().is_exact())
     }
 
-    fn git_push(&mut self, call: Call, mut parsed: Arguments) -> Step {
-        if parsed.has("-n --dry-run --help") {
+    fn git_push(&mut self, call: Call, parsed: &Arguments) -> Step {
+        if parsed.surely_has("-n --dry-run") || parsed.surely_has("-h --help") {
             return Ok(());
         }
-        parsed.complete(["--force", "--mirror", "--delete", "--force-with-lease"].into_iter());
         let operands = parsed.texts();
         let refspecs = operands.get(1..).unwrap_or_default();
         let forces = parsed.has("-f --force --mirror")
             || refspecs.iter().any(|refspec| refspec.starts_with('+'));
-        if forces || parsed.has("--force-w*") && self.pushes_shared_branch(call, &parsed, refspecs)
-        {
+        if forces || parsed.has("--force-w*") && self.pushes_shared_branch(call, parsed, refspecs) {
             self.report_command(Hazard::REWRITE_SHARED_HISTORY, &call.line(), call.state)?;
         }
         if parsed.has("-d --delete --prune")
@@ -144,8 +161,10 @@ impl Lowering<'_> {
             || if refspecs.is_empty() { is_shared(&"HEAD") } else { refspecs.iter().any(is_shared) }
     }
 
-    fn git_checkout(&mut self, call: Call, mut parsed: Arguments) -> Step {
-        parsed.complete(["--force"].into_iter());
+    fn git_checkout(&mut self, call: Call, parsed: &Arguments) -> Step {
+        if parsed.surely_has("-h --help") {
+            return Ok(());
+        }
         let operands = parsed.texts();
         let branches = parsed.value("-b -B --orphan");
         let names_paths = match operands[..] {
@@ -155,19 +174,28 @@ impl Lowering<'_> {
             {
                 true
             }
-            _ if branches.is_some() => false,
+            _ if branches.is_some() || parsed.surely_has("-d --detach -t --track") => false,
             [only] => self.looks_like_path(call.cwd(), only),
             ref others => others.len() > 1,
         };
-        // Taking one side of a conflict is how conflicts are resolved.
-        let resolves = parsed.has("--ours --theirs -m --merge --conflict --help");
-        if parsed.has("-f --force -p --patch --pathspec-from-file") || names_paths && !resolves {
+        let resolves = || parsed.has(SIDES) && self.may_have_conflicts(call);
+        if parsed.has("-f --force -p --patch --pathspec-from-file") || names_paths && !resolves() {
             return self.report_in(Hazard::DISCARD_WORK, call.cwd());
         }
         if let Some(branch) = branches.or(operands.first().copied()) {
             self.checked_out = Some(branch.into());
         }
         Ok(())
+    }
+
+    /// Taking a side is how a conflict is resolved. Without one, it is a plain discard.
+    fn may_have_conflicts(&self, call: Call) -> bool {
+        let mut earlier = self.effects.iter().filter(|effect| effect.verb == Verb::Run);
+        let merges = |words: &[Value]| words.iter().any(|word| MERGING.contains(&word.marked()));
+        let unmerged = |top| self.context.machine.ask_git(top, &["ls-files", "--unmerged"], "");
+        self.frame.site != Site::Local
+            || earlier.any(|run| run.program().as_deref() == Some("git") && merges(&run.command))
+            || self.git_top(call).and_then(unmerged).is_some_and(|files| !files.is_empty())
     }
 
     /// Untracked files leave the whole work tree, wherever in it the command runs.

@@ -52,9 +52,10 @@ pub(super) fn meaning<'c>(parsed: &Arguments<'c>) -> Option<Meaning<'c>> {
         let own = parts(operand.text);
         let (Some(first), Some(last)) = (own.first(), own.last()) else { continue };
         let is = |verbs| is_one_of(verbs, first) || is_one_of(verbs, last);
-        // In `-k delete` the verb is likely to be a value, unless something follows.
-        let may_be_verb =
-            !operand.doubtful || at + 1 < parsed.operands.len() || parsed.has(CONFIRMING);
+        // In `-k delete` the verb is likely to be a value, unless it leads and something follows.
+        let leads = || leading.iter().take(at).all(|it| it.doubtful || !parts(it.text).is_empty());
+        let goes_on = at + 1 < parsed.operands.len() || parsed.has(CONFIRMING);
+        let may_be_verb = !operand.doubtful || goes_on && leads();
         // The words up to the verb, the verb's own parts, and the one after it.
         let nouns = leading.iter().take(at + 2).map(|it| it.text).chain(own.iter().copied());
         let is_about = |list| nouns.clone().any(|noun| is_one_of(list, noun));

@@ -70,10 +70,10 @@ fn reach<'c>(command: &'c [Value], is_revision: impl Fn(&str) -> bool) -> Option
         "reset" if only("q", "hard quiet") => {
             Reach { source: take_revision(), moves_branch: true, ..changes }
         }
-        "checkout" | "switch" if only("fq", "force quiet discard-changes") => {
+        "checkout" | "switch" if only("fq", "force quiet discard-changes ours theirs") => {
             Reach { source: take_revision(), ..changes }
         }
-        "restore" if only("SWq", "staged worktree quiet") => changes,
+        "restore" if only("SWq", "staged worktree quiet ours theirs") => changes,
         "clean" if only("dfqxX", "force quiet") => {
             let ignored =
                 [('x', Untracked::All), ('X', Untracked::Ignored)].into_iter().find(|it| has(it.0));

@@ -72,6 +72,9 @@ impl<'s> EffectFacts<'s> {
             }
             Fact::LocalHost => self.address().is_some_and(|to| to.is_loopback()),
             Fact::HostRefused => self.is_host_refused(),
+            Fact::MakesFolder => self.makes_folder(),
+            Fact::BackupCopy => self.is_backup_copy(),
+            Fact::PackageCache => self.is_package_cache(),
             Fact::OwnProgram => self.is_own_program(),
             Fact::LetsSshIn => self.lets_ssh_in(),
             Fact::InScript => effect.script.is_some(),

@@ -14,6 +14,7 @@ mod secret_files;
 mod secrets;
 mod trust;
 mod uncommitted;
+mod upkeep;
 mod workspace;
 
 use std::cell::{Cell, OnceCell};
