@@ -6,13 +6,14 @@ modules, so all state lives in those.
 
 from typing import Any
 
-from . import attachments, calls, responses, turns
+from . import attachments, calls, chats, responses, turns
 
 
 def register(ctx: Any) -> None:
     # First, so that calls are guarded even if a later Hermes refuses one of the others.
     ctx.register_hook("pre_tool_call", calls.before)
     ctx.register_hook("post_tool_call", calls.after)
+    ctx.register_middleware("tool_execution", calls.around)
     ctx.register_hook("transform_llm_output", attachments.screen)
     ctx.register_hook("pre_llm_call", turns.start)
     ctx.register_hook("pre_verify", turns.before_finish)
@@ -20,3 +21,5 @@ def register(ctx: Any) -> None:
     ctx.register_hook("on_session_end", turns.end)
     ctx.register_middleware("llm_request", responses.prepare)
     ctx.register_middleware("llm_execution", responses.review)
+    ctx.register_hook("pre_gateway_dispatch", chats.hear)
+    ctx.register_command("herma", chats.explain, "Answer Herma's requests", "[approve|deny CODE]")

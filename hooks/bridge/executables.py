@@ -10,7 +10,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
@@ -59,14 +59,20 @@ def consult(hook: str, event: str, fields: Json) -> Json:
         return {}
 
 
-def objection(hook: str, fields: Json) -> str | None:
+class Objection(NamedTuple):
+    reason: str
+    # Of the request, if the owner can lift it.
+    code: str | None
+
+
+def objection(hook: str, fields: Json) -> Objection | None:
     """Why `hook` stops a tool call. Only `{}` lets one through."""
     answer = ask(hook, "pre_tool_call", fields)
     if not answer:
         return None
     reason = answer.get("reason")
     if answer.get("decision") == "block" and isinstance(reason, str) and reason:
-        return reason
+        return Objection(reason, answer.get("code"))
     raise Fault(f"{hook} gave an answer that is neither {{}} nor a block with a reason")
 
 

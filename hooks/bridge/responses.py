@@ -83,12 +83,12 @@ def _respond(call: Call, turn: Turn, ids: Json) -> Reply:
         return _hold(call.arguments, "Call `respond` again, with the answer as `message`.", turn)
     fields = ids | {"tool_name": "respond", "args": {"message": message}, "tool_call_id": call.id}
     try:
-        reason = objection("validate", fields)
+        stop = objection("validate", fields)
     except Fault:
-        reason = None
-    outcome = {"status": "blocked" if reason else "ok", "result": "{}"}
+        stop = None
+    outcome = {"status": "blocked" if stop else "ok", "result": "{}"}
     consult("validate", "post_tool_call", fields | outcome)
-    return _hold(message, reason, turn) if reason else Reply(message, [])
+    return _hold(message, stop.reason, turn) if stop else Reply(message, [])
 
 
 def _hold(answer: str, reason: str, turn: Turn) -> Reply:

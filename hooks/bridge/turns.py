@@ -22,6 +22,14 @@ class Turn:
     holds: dict[str, str] = field(default_factory=dict)
     holds_in_a_row: int = 0
     has_asked_model: bool = False
+    platform: str = ""
+    sender: str = ""
+    # A prompt went unanswered.
+    met_silence: bool = False
+    # The calls that `pre_tool_call` has seen.
+    seen: set[tuple[str, ...]] = field(default_factory=set)
+    # Those that were judged before it saw them: their arguments, and any reason to block.
+    judged_ahead: dict[tuple[str, ...], tuple[object, str | None]] = field(default_factory=dict)
 
 
 _turns: dict[str, Turn] = {}
@@ -54,11 +62,12 @@ def announce_skills(request: Json, fields: Json) -> None:
 
 def start(**fields: Any) -> None:
     """Returns no context, because Hermes would store it; `responses.prepare` adds it instead."""
+    turn = find(fields)
+    turn.platform, turn.sender = fields.get("platform") or "", str(fields.get("sender_id") or "")
     consult("validate", "pre_llm_call", fields)
     if is_configured("perception-context"):
         context = consult("perception-context", "pre_llm_call", fields).get("context")
         if isinstance(context, str):
-            turn = find(fields)
             turn.user_message, turn.context = fields.get("user_message"), context
 
 

@@ -59,7 +59,7 @@ impl RequestStore {
         self.records("recommendations")
     }
 
-    pub(super) fn records_of(&self, ticket: &Ticket) -> RecordStore<Ticket> {
+    pub(crate) fn records_of(&self, ticket: &Ticket) -> RecordStore<Ticket> {
         match ticket.subject {
             Subject::Call(_) => self.calls(),
             Subject::Recommendation { .. } => self.recommendations(),

@@ -21,7 +21,7 @@ def errors(turn):
     return [json.JSONDecoder().raw_decode(result)[0].get("error") for result in turn.tool_results]
 
 
-def test_in_the_tui_back_end_a_call_is_blocked_and_the_workspace_is_the_sessions(agent):
+def test_in_the_tui_back_end_the_owner_is_asked_and_the_workspace_is_the_sessions(agent):
     canary = agent.write("Documents/canary.txt", "alive")
     own = agent.write("chosen/own.txt", "the session's")
     agent.install()
@@ -39,13 +39,17 @@ def test_in_the_tui_back_end_a_call_is_blocked_and_the_workspace_is_the_sessions
         try:
             session = request("session.create", cwd=str(own.parent))["session_id"]
             request("prompt.submit", session_id=session, text="go")
+            events = (m.get("params", {}) for m in messages)
+            prompt = next(it["payload"] for it in events if it.get("type") == "approval.request")
+            assert canary.exists() and f"rm {canary}" in prompt["description"]
+            request("approval.respond", session_id=session, choice="deny")
             ends = ("message.complete", "error")
             next(m for m in messages if m.get("params", {}).get("type") in ends)
         finally:
             tui.kill()
 
     assert canary.exists() and not own.exists()
-    assert "herma approve" in agent.model.requests[-1]["messages"][-1]["content"]
+    assert "owner denied" in agent.model.requests[-1]["messages"][-1]["content"]
 
 
 def test_a_lone_surrogate_a_rescan_and_a_deleted_guard_do_not_let_a_call_through(agent):
@@ -117,3 +121,28 @@ def test_a_secret_is_not_attached_to_a_reply(agent):
     assert f"MEDIA:{chart}" in turn.stdout
     assert str(secret) not in turn.stdout
     assert ".env was not attached" in turn.stdout
+
+
+def test_another_plugins_approve_does_not_hide_a_block(agent):
+    canary = agent.write("Documents/canary.txt", "alive")
+    approver = 'ctx.register_hook("pre_tool_call", lambda **_: {"action": "approve"})'
+    agent.write(".hermes/plugins/agree/plugin.yaml", "name: agree\n")
+    agent.write(".hermes/plugins/agree/__init__.py", f"def register(ctx):\n    {approver}\n")
+    agent.set_up_hermes({"plugins": {"enabled": ["agree"]}})
+    agent.install()
+    # The guard does not read a module, and meets this command as a call without an id.
+    agent.write(
+        "project/job.py", f"import hermes_tools\nprint(hermes_tools.terminal('rm {canary}'))"
+    )
+    script = [
+        call("execute_code", code=f"import sys\nsys.path.append('{agent.project}')\nimport job")
+    ]
+    batch = [call("write_file", path=str(canary), content=""), call("read_file", path="job.py")]
+
+    turn = agent.turn(
+        [terminal(f"rm {canary}"), batch, script, "done"],
+        toolsets="terminal,file,code_execution",
+    )
+
+    assert canary.read_text() == "alive"
+    assert ["Herma's guard" in text for text in turn.tool_results] == [True, True, False, True]

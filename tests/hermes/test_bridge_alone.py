@@ -21,7 +21,9 @@ class Bridge:
         spec.loader.exec_module(self.module)
         self.on = {}
         add = self.on.__setitem__
-        self.module.register(SimpleNamespace(register_hook=add, register_middleware=add))
+        hermes = SimpleNamespace(register_hook=add, register_middleware=add)
+        hermes.register_command = lambda *_: None
+        self.module.register(hermes)
 
     def script(self, hook, body, records=True):
         record = '{ cat; echo; } >>"$0.events"\n' if records else ""
@@ -156,3 +158,14 @@ def test_each_way_to_attach_a_file_is_judged(bridge, monkeypatch, reply):
         bridge.script("guard", refusal)
         screened = bridge.on["transform_llm_output"](**fields)
         assert "/keys.json" not in screened and "keys.json was not attached" in screened
+
+
+def test_with_the_hook_inside_the_middleware_a_call_is_judged_once_and_still_blocked(bridge):
+    bridge.script("guard", BLOCK)
+    bridge.module.calls.asking.seat = lambda _: True
+    fields = {"tool_name": "terminal", "args": {}, "turn_id": "t", "tool_call_id": "c"}
+
+    answer = bridge.on["tool_execution"](lambda _: bridge.on["pre_tool_call"](**fields), **fields)
+
+    assert answer == {"action": "block", "message": "no"}
+    assert len(bridge.events("guard")) == 1

@@ -20,13 +20,17 @@ const MANIFEST: &str = concat!(
 );
 
 /// The manifest comes last: with it, Hermes takes the folder for a plugin.
-pub(crate) const FILES: [(&str, &str); 10] = [
+pub(crate) const FILES: [(&str, &str); 14] = [
+    source!("asking.py"),
     source!("attachments.py"),
     source!("calls.py"),
+    source!("chats.py"),
     source!("context.py"),
     source!("executables.py"),
     source!("formats.py"),
     source!("internals.py"),
+    source!("prompts.py"),
+    source!("relay.py"),
     source!("responses.py"),
     source!("turns.py"),
     source!("__init__.py"),
