@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    herma::recall::HOOK.main()
+    herma::recall::main()
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -35,6 +36,12 @@ pub(crate) fn run(command: &mut Command, input: &[u8], limits: Limits) -> io::Re
         // It may have ended by itself in the meantime.
         let _ = child.kill().and_then(|()| child.wait());
     })
+}
+
+/// Starts `command` and leaves it: it outlives this process and its group, and holds none of its pipes.
+pub(crate) fn detach(command: &mut Command) -> io::Result<()> {
+    let silent = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    silent.process_group(0).spawn().map(drop)
 }
 
 fn follow(child: &mut Child, mut input: &[u8], limits: Limits) -> io::Result<Finished> {

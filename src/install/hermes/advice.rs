@@ -8,7 +8,7 @@ use crate::registry::ConfigKind;
 pub(crate) const RESTART: &str = "Restart Hermes and its gateway if they are running";
 pub(crate) const SECOND_BLOCK: &str = "the `humon-context` plugin is enabled, and would inject a second block beside perception-context's";
 pub(crate) const DISABLE_HUMON: &str = "hermes plugins disable humon-context";
-pub(crate) const STORED_CONTEXT: &str = "with shell hooks, Hermes stores the block that perception-context adds in \
+pub(crate) const STORED_CONTEXT: &str = "with shell hooks, Hermes stores what perception-context and recall add in \
      state.db, and sends it to the model again on later turns; the bridge stores nothing";
 
 pub(crate) fn warnings(home: &Home, wiring: Wiring) -> Vec<String> {

@@ -4,6 +4,7 @@ mod activity;
 mod configs;
 mod host;
 mod live;
+mod recall;
 mod trial;
 mod undo;
 mod wired;
@@ -44,6 +45,7 @@ fn checks(home: &Home, wiring: Option<Wiring>, live: bool) -> Vec<Check> {
     }
     checks.extend(trial::checks(home, wiring));
     checks.extend(configs::checks(home));
+    checks.extend(recall::checks(home));
     checks.push(undo::check(home));
     checks.extend(host::checks(home));
     checks.extend(activity::checks(home, wiring));

@@ -1,0 +1,122 @@
+//! Whether a message is about the notes at all. Most messages are not.
+
+use anyhow::Result;
+
+use super::matches::{Matches, Term, totals};
+use super::{Naming, best};
+use crate::recall::index::{Index, PassageId};
+use crate::recall::words::{self, Word, is_filler, is_unspaced_word};
+
+/// How much of a sentence a one-word name must be, if it has no capital to set it apart.
+const PROPER_NAME_SHARE: f64 = 1.0 / 3.0;
+const COMMON_NAME_SHARE: f64 = 0.5;
+const MAX_SENTENCES: usize = 16;
+const PASSAGES_TRIED: usize = 5;
+
+pub(super) struct Gate<'a> {
+    pub index: &'a Index,
+    pub words: &'a [Word<'a>],
+    pub matches: &'a Matches,
+}
+
+impl Gate<'_> {
+    /// Each sentence is tried alone too, so that courtesies round a question do not drown it.
+    fn parts(&self) -> Vec<Vec<&Term>> {
+        let parts = words::parts(self.words).map(|part| self.matches.of(part));
+        let mut parts: Vec<_> = parts.collect();
+        parts.iter_mut().for_each(|terms| terms.retain(|term| !is_filler(&term.text)));
+        if parts.len() > MAX_SENTENCES {
+            parts.drain(MAX_SENTENCES / 2..parts.len() - MAX_SENTENCES / 2);
+        }
+        parts
+    }
+
+    /// Whether the message means the name that it holds.
+    pub(super) fn is_meant(&self, naming: &Naming) -> bool {
+        let Naming { mention, is_common, .. } = naming;
+        let is_stranger = |word: &Word| {
+            let is_unknown = |term: &Term| term.text == word.folded && !term.is_known;
+            word.is_capitalised && word.carries_on() && self.matches.terms.iter().any(is_unknown)
+        };
+        if mention.is_long() {
+            return true;
+        }
+        // Another person with the same first name.
+        if mention.followed_by.is_some_and(is_stranger) {
+            return false;
+        }
+        if mention.words.iter().any(Word::looks_like_a_name)
+            || mention.is_capitalised() && !is_common
+        {
+            return true;
+        }
+        let own = self.matches.of(mention.words);
+        let needed = if *is_common { COMMON_NAME_SHARE } else { PROPER_NAME_SHARE };
+        self.parts()
+            .iter()
+            .any(|terms| share(terms, |term| own.iter().any(|it| it.text == term.text)) >= needed)
+    }
+
+    /// Whether a word with a capital, such as a surname, is part of the name of very few notes.
+    pub(super) fn holds_part_of_a_name(&self) -> Result<bool> {
+        for phrase in words::phrases(self.words) {
+            let terms = self.matches.of(phrase);
+            let is_rare = |term: &&Term| {
+                term.rarity >= self.matches.rarity(12).max(self.matches.rarity(1) / 2.0)
+            };
+            if !terms.iter().any(is_rare) {
+                continue;
+            }
+            let all = Vec::from_iter(terms.iter().map(|term| format!("\"{}\"", term.text)));
+            // Several words together are a name wherever they stand.
+            let query = match &all[..] {
+                [one] => format!("label: {one}"),
+                _ => format!("\"{}\"", words::key_of(phrase)),
+            };
+            if !self.index.matching(&query, 1)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether one passage holds enough of one sentence. The more passages there are, the more
+    /// words can come together by chance.
+    pub(super) fn is_covered(&self) -> Result<bool> {
+        let needed = (1.1 * self.matches.size.log10()).clamp(0.9, 2.8);
+        for terms in self.parts() {
+            for (passage, _) in best(totals(terms.iter().copied()), PASSAGES_TRIED) {
+                let in_text = evidence(&terms, |term| term.is_in(passage));
+                // The label can add no more than the text gave.
+                if 2.0 * in_text >= needed && in_text + self.in_label(&terms, passage)? >= needed {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn in_label(&self, terms: &[&Term], passage: PassageId) -> Result<f64> {
+        let mut held = Vec::new();
+        for term in terms.iter().filter(|term| term.is_in(passage)) {
+            if term.labelled(self.index)?.contains(&passage) {
+                held.push(&term.text);
+            }
+        }
+        Ok(evidence(terms, |term| held.contains(&&term.text)))
+    }
+}
+
+/// How many of the terms are held, times their share of the sentence.
+fn evidence(terms: &[&Term], is_held: impl Fn(&Term) -> bool) -> f64 {
+    terms.iter().filter(|term| is_held(term)).count() as f64 * share(terms, is_held)
+}
+
+fn share(terms: &[&Term], is_held: impl Fn(&Term) -> bool) -> f64 {
+    // Half of all pairs of Chinese characters straddle two words, and are unknown for that reason alone.
+    let weight = |term: &&Term| {
+        term.rarity * if !term.is_known && is_unspaced_word(&term.text) { 0.5 } else { 1.0 }
+    };
+    let held: f64 = terms.iter().filter(|term| is_held(term)).map(weight).sum();
+    held / terms.iter().map(weight).sum::<f64>().max(f64::MIN_POSITIVE)
+}
