@@ -7,6 +7,7 @@
 mod bench;
 mod growth;
 mod hooks;
+mod recall;
 mod undo;
 
 use std::path::PathBuf;
@@ -17,10 +18,11 @@ use clap::Parser;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("guard", |it| it.guard()),
     ("validate", |it| it.validate()),
     ("perception", |it| it.perception()),
+    ("recall", |it| it.recall()),
     ("growth", |it| it.growth()),
     ("saving", |it| it.saving()),
     ("net", |it| it.net()),

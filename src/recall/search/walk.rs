@@ -2,6 +2,7 @@
 //! size of the graph.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use anyhow::Result;
 
@@ -45,11 +46,13 @@ pub(super) fn walk<W>(
     for _ in 0..ROUNDS {
         let busiest = best(std::mem::take(&mut arrived), NOTES_PER_ROUND);
         for (from, share) in busiest.into_iter().filter(|(_, share)| share * DAMPING > least) {
-            if !flows.contains_key(&from) {
-                let unused = edges(from)?.into_iter().map(|edge| Flow { from, edge, amount: 0.0 });
-                flows.insert(from, unused.collect());
-            }
-            let leaving = flows.entry(from).or_default();
+            let leaving = match flows.entry(from) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let unused = |edge| Flow { from, edge, amount: 0.0 };
+                    new.insert(edges(from)?.into_iter().map(unused).collect())
+                }
+            };
             let total = RELUCTANCE + leaving.iter().map(|flow| flow.edge.weight).sum::<f64>();
             for flow in leaving {
                 let amount = share * DAMPING * flow.edge.weight / total;
