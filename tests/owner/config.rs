@@ -80,7 +80,7 @@ fn a_failed_edit_loses_neither_the_file_nor_the_work() {
 fn a_new_file_opens_as_a_template_whose_settings_are_valid() {
     let sandbox = Sandbox::new();
     sandbox.write("notes/a.md", "");
-    for name in ["validate", "perception-context", "approvals"] {
+    for name in ["validate", "perception-context", "recall", "approvals"] {
         let path = sandbox.hermes.join(format!("herma/{name}.toml"));
         sandbox.edit(name, "grep -q '^# '").success().stdout(contains("unchanged"));
         assert!(!path.exists(), "{name}");
