@@ -83,6 +83,10 @@ pub(crate) fn check(
     // The figures alone will do where they hide no unit, or the writer converts by hand.
     let by_figures = converts || is_uniform(given.chain([result]).collect());
     let is_percent = result.unit == units::PERCENT;
+    let is_share = |it: &Input| matches!(it, Input::Given(it) if it.unit == units::PERCENT);
+    let is_points = result.is_countable()
+        && matches!(expression, Expression::Binary(_, Operator::Plus | Operator::Minus, _))
+        && inputs.iter().any(is_share);
     let mut fault = Fault::Units;
     for reading in Reading::all(&inputs, result) {
         let Some(amount) = evaluate(expression, input, reading) else { continue };
@@ -95,6 +99,7 @@ pub(crate) fn check(
         let fits =
             result.is_bare() || amount.kind.is_mixed || amount.kind.is_but_for_time(unit.kind);
         let values = [
+            (is_exact && is_points, amount.base * 100.0),
             (is_exact && !converts && !(is_percent && has_hundred), amount.base / unit.base),
             (is_exact && is_percent && has_hundred, amount.base),
             (

@@ -27,13 +27,14 @@ impl Match<'_> {
 
     pub(crate) fn wrong_subject(&self, owner: &Owner, claimed: Quantity) -> Option<String> {
         let subjects = &self.evidence.subjects;
-        let is_rival =
-            |name: &&Name| subjects.called(name).any(|it| self.is_rival(it, name, owner, claimed));
-        let name = owner.names.iter().filter(|_| !self.value.is_whole).find(is_rival)?;
+        let rival = |name| subjects.called(name).find(|it| self.is_rival(it, name, owner, claimed));
+        let rival = owner.names.iter().filter(|_| !self.value.is_whole).filter_map(rival);
+        // Of "node pi-2", both words call up a rival, and the second the right one.
+        let rival = rival.max_by_key(|it| it.name.iter().all(|term| owner.words.contains(term)))?;
         Some(format!(
             "is said of {}, but {} is about {}; name that in the number's own clause, or quote and \
              cite a number of {0}",
-            quote(&name.text),
+            quote(&rival.text),
             self.evidence.name(self.source),
             quote(&self.record.topic.text),
         ))
@@ -48,8 +49,12 @@ impl Match<'_> {
             .any(|term| !is_own(term) && (owner.words.contains(term) || name.term == *term))
             || other.name.len() > 1 && !is_own(&name.term);
         let mut titles = own().flat_map(|subject| &subject.titles).filter(|term| !term.is_known());
-        let names_own =
-            titles.any(|term| owner.words.contains(term) && !other.words.contains(term));
+        // "Kopia's backup" is not "last restic backup", though both are backups.
+        let is_others = |term: &Term| {
+            other.words.contains(term)
+                || name.has.contains(term) && own().all(|it| it.name.first() != Some(term))
+        };
+        let names_own = titles.any(|term| owner.words.contains(term) && !is_others(term));
         if own().next().is_none() || !names_other || names_own {
             return false;
         }
@@ -74,14 +79,18 @@ impl Match<'_> {
             // "The backup took 38 min" may well be restic's.
             (true, false) => alike().next().is_some(),
             (false, _) => {
-                is_parallel || (name.is_bare && self.evidence.subjects.is_first_name(other, name))
+                // "Dataset photos" and "dataset media" are two of a kind.
+                let is_sibling = own().any(|it| it.name.first() == other.name.first());
+                is_parallel
+                    || is_sibling
+                    || (name.is_bare && self.evidence.subjects.is_first_name(other, name))
             }
         }
     }
 
     fn shares_label(&self, other: &Value) -> bool {
         !self.value.words.is_disjoint(&other.words)
-            || self.value.words.is_empty() && other.words.is_empty()
+            || self.value.is_unlabelled() && other.is_unlabelled()
     }
 
     fn wrong_label(&self, number: &Number, quoted: &[Quantity]) -> Option<String> {
@@ -105,7 +114,20 @@ impl Match<'_> {
         rivals.find(|other| self.prefers(other, words, words))
     }
 
-    pub(crate) fn mislabelled(&self, other: &str) -> String {
+    /// Why a share with this `label` cannot be of this value: `used / size` is not what is free.
+    pub(crate) fn contrary_share(&self, label: &Label) -> Option<String> {
+        let is_said =
+            |term: &Term| label.sure.contains(term) && self.is_contrary(term, &label.near);
+        let said =
+            [glossary::USE, glossary::FREE].into_iter().find(|it| is_said(&Term::Known(it)))?;
+        Some(self.mislabelled_operand(&format!("the words here say `{said}`")))
+    }
+
+    pub(crate) fn mislabelled_operand(&self, other: &str) -> String {
+        format!("is worked out from a number that {}", self.mislabelled(other))
+    }
+
+    fn mislabelled(&self, other: &str) -> String {
         format!(
             "is {} in {}, but {other}; write the source's own label beside the number",
             quote(&self.value.text),
@@ -134,18 +156,29 @@ impl Match<'_> {
     fn prefers(&self, other: &Value, sure: &Terms, near: &Terms) -> bool {
         let own = &self.value.words;
         let differences: Vec<_> = other.label.difference(own).collect();
-        // Anything can be "used", so that word alone does not pick "disk usage" over "memory".
-        let tells = |term: &Term| term.known() != Some(glossary::USE) || differences.len() == 1;
+        // A size or any resource can be "used", so that word alone picks no other over it.
+        let is_usable = own.iter().filter_map(Term::known).any(glossary::is_usable);
+        let tells = |term: &Term| {
+            term.known() != Some(glossary::USE) || differences.len() == 1 || !is_usable
+        };
+        let is_others = |term| other.words.contains(term) || other.implied.contains(term);
         differences.iter().any(|term| sure.contains(term) && tells(term))
-            && !near.iter().any(|term| own.contains(term) && !other.words.contains(term))
+            && !near.iter().any(|term| own.contains(term) && !is_others(term))
     }
 
     /// p99 is not p95, whether or not the record has one.
     fn is_contrary(&self, term: &Term, near: &Terms) -> bool {
         let own = &self.value.words;
+        // An index uses its size, but nothing does that has a part free.
+        let [used, size, free] = [glossary::USE, glossary::SIZE, glossary::FREE].map(Term::Known);
+        let has_room = || self.record.values.iter().any(|it| it.label.contains(&free));
+        let excludes = |label: &&Term| {
+            label.excludes(term) || (*term == used && **label == size && has_room())
+        };
+        let contraries: Vec<_> = own.iter().filter(excludes).collect();
         !own.contains(term)
-            && own.iter().any(|label| label.excludes(term))
-            && !own.iter().any(|label| label.excludes(term) && near.contains(label))
+            && !contraries.is_empty()
+            && !contraries.iter().any(|label| near.contains(label))
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct Numbers<'a> {
     worked: Vec<Quantity>,
     /// Those that it has found on a page, and may repeat except as a fact's or a run's.
     paged: Vec<Quantity>,
+    /// Those that it has marked `[proposed]`, and may work with.
+    proposed: Vec<Quantity>,
     /// The numbers that it writes outside any working.
     written: Vec<Quantity>,
 }
@@ -37,10 +39,18 @@ impl<'a> Numbers<'a> {
     pub(crate) fn new(evidence: &'a Evidence, sentences: &[&'a Sentence]) -> Self {
         let cited: BTreeSet<_> = sentences.iter().flat_map(|sentence| sentence.sources()).collect();
         let cited = cited.into_iter().filter(|source| evidence.record(source).is_some()).collect();
-        let all = sentences.iter().flat_map(|sentence| sentence.numbers());
-        let written = all.filter(|it| it.role == Role::Measurement).map(|it| it.quantity);
-        let written = written.take(MOST_REMEMBERED).collect();
-        let mut numbers = Self { evidence, cited, worked: Vec::new(), paged: Vec::new(), written };
+        let having = |role| {
+            let all = sentences.iter().flat_map(|sentence| sentence.numbers());
+            all.filter(move |it| it.role == role).map(|it| it.quantity).take(MOST_REMEMBERED)
+        };
+        let mut numbers = Self {
+            evidence,
+            cited,
+            worked: Vec::new(),
+            paged: Vec::new(),
+            proposed: having(Role::Proposed).map(Quantity::into_source).collect(),
+            written: having(Role::Measurement).collect(),
+        };
         for sentence in sentences {
             let verdicts = workings::judge(&numbers, sentence);
             let results =
@@ -122,7 +132,8 @@ impl<'a> Numbers<'a> {
 
     /// The number that `claimed` repeats, of a page that its sentence cites or of this section.
     pub(crate) fn shown(&self, sentence: &Sentence, claimed: Quantity) -> Option<Quantity> {
-        let earlier = self.worked.iter().chain(&self.paged).find(|shown| claimed.restates(shown));
+        let mut earlier = self.worked.iter().chain(&self.paged).chain(&self.proposed);
+        let earlier = earlier.find(|shown| claimed.restates(shown));
         earlier.copied().or_else(|| is_on_page(self.evidence, sentence, claimed).then_some(claimed))
     }
 

@@ -14,6 +14,8 @@ pub(crate) struct Value {
     pub label: Terms,
     /// Those, and the other words that fit it.
     pub words: Terms,
+    /// What goes without saying: its subject, and the noun in "84 plugins, 19 outdated".
+    pub implied: Terms,
     /// The value with its label, as written.
     pub text: String,
     /// It is what another value is a part of, such as a limit that many things may share.
@@ -93,8 +95,15 @@ impl Record {
 }
 
 impl Value {
+    /// Whether nothing but its subject says what it is.
+    pub(crate) fn is_unlabelled(&self) -> bool {
+        self.words.is_subset(&self.implied)
+    }
+
     fn new(number: Number, topic: &Topic, text: &str, line: usize) -> Self {
         let Number { role, quantity, label: read, .. } = number;
+        let noun = read.carried.iter().filter(|_| quantity.is_countable());
+        let implied = topic.words.iter().filter(|it| !it.is_known()).chain(noun).cloned().collect();
         let (mut label, mut words) = (read.sure, read.near);
         if label.is_empty() && words.is_empty() {
             (label, words) = (read.carried.clone(), read.carried);
@@ -116,6 +125,15 @@ impl Value {
         // In "root disk, size 468 GiB" the size is a disk's.
         let shared = topic.words.iter().filter(|term| **term == Term::Known(glossary::DISK));
         words.extend(shared.filter(|term| !label.iter().any(|own| own.excludes(term))).cloned());
-        Self { role, quantity, label, words, text: text.into(), is_whole: read.is_whole, line }
+        Self {
+            role,
+            quantity,
+            label,
+            words,
+            implied,
+            text: text.into(),
+            is_whole: read.is_whole,
+            line,
+        }
     }
 }

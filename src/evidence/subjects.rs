@@ -13,6 +13,8 @@ const MOST_ALIKE: usize = 64;
 #[derive(Debug, Default)]
 pub(crate) struct Subject {
     pub name: Vec<Term>,
+    /// The name as the evidence first writes it.
+    pub text: String,
     /// It is surely a name. Otherwise it is the words that open a fact, such as "root disk".
     pub is_proper: bool,
     /// The opening words of its records.
@@ -34,9 +36,9 @@ impl Subjects {
     pub(crate) fn new<'a>(records: impl Iterator<Item = (Source, &'a Record)>) -> Self {
         let (mut subjects, mut places) = (Self::default(), HashMap::new());
         for (source, record) in records {
-            for (name, keys, is_proper) in names(&record.topic) {
+            for Naming { name, text, keys, is_proper } in names(&record.topic) {
                 let place =
-                    *places.entry(name.clone()).or_insert_with(|| subjects.open(name, keys));
+                    *places.entry(name.clone()).or_insert_with(|| subjects.open(name, text, keys));
                 subjects.by_source.entry(source.clone()).or_default().push(place);
                 let Some(subject) = subjects.all.get_mut(place) else { continue };
                 subject.is_proper |= is_proper;
@@ -53,12 +55,13 @@ impl Subjects {
         subjects
     }
 
-    fn open(&mut self, name: Vec<Term>, keys: Terms) -> usize {
+    fn open(&mut self, name: Vec<Term>, text: &str, keys: Terms) -> usize {
         for key in keys {
             let alike = self.by_word.entry(key).or_default();
             alike.extend((alike.len() < MOST_ALIKE).then_some(self.all.len()));
         }
-        self.all.push(Subject { name, ..Subject::default() });
+        let words = name.iter().cloned().collect();
+        self.all.push(Subject { name, text: text.into(), words, ..Subject::default() });
         self.all.len() - 1
     }
 
@@ -83,21 +86,33 @@ impl Subjects {
     }
 }
 
-/// Each name of a topic: its terms, those that call it up, and whether it is a proper name.
-fn names(topic: &Topic) -> Vec<(Vec<Term>, Terms, bool)> {
-    let proper = |name: &String| {
-        let mut terms = Term::all(name);
-        terms.retain(|term| !term.is_known());
-        let first = name.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-        let is_telling = first.len() >= TELLING_LENGTH && Term::all(first).first() == terms.first();
-        let keys = terms.first().cloned().filter(|_| is_telling).into_iter();
-        (terms, keys.chain([Term::joined(name)]).collect(), true)
-    };
-    let mut names: Vec<_> = topic.names.iter().map(proper).collect();
+/// One of the names of a topic.
+struct Naming<'a> {
+    name: Vec<Term>,
+    text: &'a str,
+    /// The terms that call it up.
+    keys: Terms,
+    is_proper: bool,
+}
+
+fn names(topic: &Topic) -> Vec<Naming<'_>> {
+    let mut names: Vec<_> = topic.names.iter().map(|name| proper(name)).collect();
     if names.is_empty() {
-        let terms: Vec<_> = topic.words.iter().filter(|term| !term.is_known()).cloned().collect();
-        names.push((terms.clone(), terms.into_iter().collect(), false));
+        let name: Vec<_> = topic.words.iter().filter(|term| !term.is_known()).cloned().collect();
+        let keys = name.iter().cloned().collect();
+        names.push(Naming { name, text: &topic.text, keys, is_proper: false });
     }
-    names.retain(|(terms, ..)| !terms.is_empty());
+    names.retain(|naming| !naming.name.is_empty());
     names
+}
+
+fn proper(text: &str) -> Naming<'_> {
+    let mut name = Term::all(text);
+    name.retain(|term| !term.is_known());
+    let first = text.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let is_telling = first.len() >= TELLING_LENGTH && Term::all(first).first() == name.first();
+    let keys = name.first().cloned().filter(|_| is_telling).into_iter();
+    let keys = keys.chain([Term::joined(text)]).collect();
+    name.extend(Term::whole(text));
+    Naming { name, text, keys, is_proper: true }
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::arithmetic::{self, Fault, Input};
 use super::binding::{Match, quote};
 use super::numbers::Numbers;
-use super::read::{Number, Operand, Quantity, Role, Sentence, Working};
+use super::read::{
+    Expression, Number, Operand, Operator, Quantity, Role, Sentence, Working, units,
+};
 
 /// What is wrong with each number that a working settles, if anything, by where it starts.
 pub(crate) type Verdicts = BTreeMap<usize, Option<String>>;
@@ -91,8 +93,7 @@ impl<'a> Worked<'a> {
             verdicts.extend(first.map(|(at, _)| (at, Some(String::new()))));
             return verdicts;
         }
-        let input = |it: &Operand| self.inputs.get(&it.at).map_or(Input::Plain(0.0), |it| it.0);
-        let check = |it: &Number| arithmetic::check(&self.working.expression, &input, it.quantity);
+        let check = |it: &Number| self.check(it.quantity);
         let right: Vec<_> = self.results().filter(|(_, result)| check(result).is_ok()).collect();
         let is_settled = right.iter().any(|(at, _)| self.working.result.is_none_or(|it| it == *at));
         verdicts.extend(right.iter().map(|(at, result)| (*at, self.misbound(result))));
@@ -102,13 +103,31 @@ impl<'a> Worked<'a> {
         verdicts
     }
 
+    /// Whether it comes to `result`. An operand may leave out the period that its source gives.
+    fn check(&self, result: Quantity) -> Result<(), Fault> {
+        let check = |with_periods: bool| {
+            let input = |operand: &Operand| match self.inputs.get(&operand.at) {
+                Some((Input::Given(written), matches)) if with_periods => {
+                    let per = written.per.or_else(|| matches.first()?.value.quantity.per);
+                    Input::Given(Quantity { per, ..*written })
+                }
+                Some((input, _)) => *input,
+                None => Input::Plain(0.0),
+            };
+            arithmetic::check(&self.working.expression, &input, result)
+        };
+        match check(false) {
+            Err(Fault::Units) => check(true),
+            settled => settled,
+        }
+    }
+
     /// Why the operands are not of the subject, or do not have the label, that `result` names.
     fn misbound(&self, result: &Number) -> Option<String> {
         let quoted: Vec<_> = self.operands.iter().map(|operand| operand.quantity).collect();
         let mislabelled = |it: &Match| {
             let other = it.carried_rival(&result.label.sure, &quoted)?;
-            let why = it.mislabelled(&format!("the words here name {}", quote(&other.text)));
-            Some(format!("is worked out from a number that {why}"))
+            Some(it.mislabelled_operand(&format!("the words here name {}", quote(&other.text))))
         };
         let each = |matches: &[Match], wrong: &dyn Fn(&Match) -> Option<String>| {
             matches.iter().map(wrong).collect::<Option<Vec<_>>>()?.into_iter().next()
@@ -116,6 +135,17 @@ impl<'a> Worked<'a> {
         let parts: Vec<_> = self.matches().filter(|it| !it.value.is_whole).copied().collect();
         each(&parts, &|it| it.wrong_subject(&result.owner, it.value.quantity))
             .or_else(|| self.inputs.values().find_map(|(_, matches)| each(matches, &mislabelled)))
+            .or_else(|| each(self.share(result)?, &|it| it.contrary_share(&result.label)))
+    }
+
+    /// The values above the line, if `result` is a plain share.
+    fn share(&self, result: &Number) -> Option<&[Match<'a>]> {
+        let Expression::Binary(part, Operator::Over, _) = &self.working.expression else {
+            return None;
+        };
+        let Expression::Operand(part) = &**part else { return None };
+        let (_, matches) = self.inputs.get(&part.at)?;
+        (result.quantity.unit == units::PERCENT).then_some(matches)
     }
 }
 

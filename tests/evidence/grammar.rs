@@ -1,15 +1,18 @@
 //! Subjects, labels, working, proposals and pages, on the evidence of each lab in `labs/`.
 //!
 //! Each line of `honest.txt` and `faulty.txt` is a section, with `\n` for a line break. In the
-//! second, a line that starts with `#` gives the reason that the lines below it must get.
+//! second, a line that starts with `# ` gives the reason that the lines below it must get. All
+//! are model-written and model-labelled.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 use herma::event::FetchedPage;
 use herma::evidence::{Evidence, Fetched, Settings, check};
 
-const LABS: [&str; 2] = ["containers", "services"];
+const LABS: [&str; 9] =
+    ["ci", "containers", "home", "homelab", "k3s", "media", "nas", "services", "webshop"];
 
 fn read(lab: &str, name: &str) -> String {
     fs::read_to_string(path(lab, name)).unwrap()
@@ -20,8 +23,13 @@ fn path(lab: &str, name: &str) -> PathBuf {
 }
 
 fn evidence(lab: &str) -> Evidence {
-    let (urls, mut fetched) = (vec!["https://example.com/alpha".into()], Fetched::default());
-    fetched.add(&FetchedPage { urls, text: read("", "page.md"), in_browser: false });
+    let pages = fs::read_to_string(path(lab, "pages.json")).unwrap_or("{}".into());
+    let pages: BTreeMap<String, String> = serde_json::from_str(&pages).unwrap();
+    let shared = ("https://example.com/alpha".into(), read("", "page.md"));
+    let mut fetched = Fetched::default();
+    for (url, text) in pages.into_iter().chain([shared]) {
+        fetched.add(&FetchedPage { urls: vec![url], text, in_browser: false });
+    }
     Evidence::load(&path(lab, "facts.md"), Some(&path(lab, "runs")), fetched).unwrap()
 }
 
@@ -39,7 +47,9 @@ fn misjudged(lab: &str, file: &str, is_right: fn(&str, &[String]) -> bool) -> St
             title = next;
             continue;
         }
-        let report = format!("### REC 1: a line\nSee [F001].\n\n{}\n", line.replace("\\n", "\n"));
+        let opening =
+            if line.starts_with("### ") { "" } else { "### REC 1: a line\nSee [F001].\n\n" };
+        let report = format!("{opening}{}\n", line.replace("\\n", "\n"));
         let reasons = reasons(&evidence, &report);
         if !is_right(title, &reasons) {
             misses += &format!("{line}\n    {reasons:?}\n");

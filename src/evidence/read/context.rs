@@ -79,6 +79,9 @@ impl Context<'_> {
         if self.ahead(0) == "-" && self.ahead(1).starts_with(char::is_alphabetic) {
             return Some(self.ahead(1));
         }
+        if self.back(0) == "=" && self.ahead(1) == "=" {
+            return None;
+        }
         let phrase = self.after.iter().take(3).take_while(|token| token.kind == Kind::Word);
         let mut phrase = phrase.map(|token| token.text).take_while(|word| !words::LINKS.has(word));
         phrase.find(|word| word.len() > 3 && word.ends_with('s') && !word.ends_with("ss"))
@@ -139,7 +142,8 @@ impl Context<'_> {
             && ![&words::LINKS, &words::HEDGES, &words::ORDERS].iter().any(|words| words.has(label))
     }
 
-    /// The unit at the end of a range (`10-20 ms`) or in a key (`rss_mb: 41`, `RSS (MB): 41`).
+    /// The unit at the end of a range (`10-20 ms`), in a key (`rss_mb: 41`, `RSS (MB): 41`), or
+    /// after a label (`310 power-on hours`).
     pub(crate) fn implied_unit(&self) -> Option<(Unit, Option<f64>)> {
         let is_range = |text: &str| {
             (text.len() <= 9 && words::RANGES.ends(text))
@@ -155,6 +159,7 @@ impl Context<'_> {
             let unit = units::named(self.back(skip + 1)).filter(|_| self.back(skip) == ")")?;
             Some((unit, None))
         };
-        range.or_else(|| units::of_key(self.label())).or_else(bracketed)
+        let noun = || Some((units::named(self.noun().filter(|_| !self.follows_name())?)?, None));
+        range.or_else(|| units::of_key(self.label())).or_else(bracketed).or_else(noun)
     }
 }

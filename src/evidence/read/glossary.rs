@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use super::words::is_han;
 
 pub(crate) const USE: &str = "use";
+pub(crate) const FREE: &str = "free";
 pub(crate) const SIZE: &str = "size";
 pub(crate) const LIMIT: &str = "limit";
 pub(crate) const DISK: &str = "disk";
@@ -24,9 +25,9 @@ const MEASURED: [&str; 20] = [
     "cost price 成本 价格 费用",
     "score scores scored 得分 评分",
     "use uses used using usage consumes occupies 已用 占用 使用 用量 用了",
-    "free 剩余 可用 空闲",
+    "free available 剩余 可用 空闲",
     "size total capacity 大小 容量 总",
-    "limit capacity cap capped 上限 限制 限额 容量",
+    "limit capacity available cap capped 上限 限制 限额 容量",
     "p50 median 中位",
     "p90",
     "p95",
@@ -50,9 +51,11 @@ const COUNTED: [&str; 10] = [
     "star stars 星标",
 ];
 
+const RESOURCES: &str = "memory disk cpu";
+
 /// One value has at most one label of each line.
 const EXCLUSIVE: [&str; 5] = [
-    "memory disk cpu",
+    RESOURCES,
     "p50 p90 p95 p99 mean peak minimum idle",
     "use free limit",
     "size free",
@@ -85,6 +88,11 @@ pub(super) fn leading(text: &str) -> Option<(&str, &'static [&'static str])> {
 
 pub(super) fn is_counted(label: &str) -> bool {
     COUNTED.iter().any(|line| name(line) == label)
+}
+
+/// Whether a value with this label may be said to be used.
+pub(crate) fn is_usable(label: &str) -> bool {
+    label == SIZE || RESOURCES.split(' ').any(|resource| resource == label)
 }
 
 /// Whether no value can have both labels.

@@ -31,14 +31,23 @@ pub(crate) struct Label {
 pub(super) fn all(pieces: &[Piece], vocabulary: &Vocabulary) -> Vec<Label> {
     let mut labels = Vec::<Label>::new();
     let mut previous: Option<Quantity> = None;
+    // What "temperature 58 C idle, 79 C under load" says of both.
+    let mut shared = Terms::new();
     for (before, number, after) in piece::values(pieces) {
         let Some(quantity) = number.value() else { continue };
         let taken = labels.last().map_or(0, |label| label.span.end);
         let gap = piece::tail(before, |piece| !piece.parts());
         let neighbour = before.iter().rev().nth(gap.len()).and_then(Piece::value);
         let lead = piece::tail(gap, |piece| piece.span.start >= taken || labels.is_empty());
-        let trail = trail(quantity, after);
+        let trail = trail(lead, quantity, after);
         let mut label = read(lead, number, trail);
+        if lead.iter().any(Piece::is_content) || !previous.is_some_and(|it| is_alike(it, quantity))
+        {
+            shared = piece::terms(lead).filter(|_| !trail.is_empty()).collect();
+        } else if !trail.is_empty() {
+            let fits = |term: &&Term| !label.sure.iter().any(|own| own.excludes(term));
+            label.near.extend(shared.iter().filter(fits).cloned());
+        }
         if is_whole(neighbour, gap, quantity, after) {
             let part = labels.last_mut().filter(|_| neighbour.is_some());
             label = whole(label, part, trail);
@@ -63,7 +72,7 @@ pub(super) fn all(pieces: &[Piece], vocabulary: &Vocabulary) -> Vec<Label> {
 fn read(lead: &[Piece], number: &Piece, trail: &[Piece]) -> Label {
     let noun = piece::head(trail, |piece| piece.is_content() || piece.text == "-");
     let is_count = number.value().is_some_and(|quantity| quantity.is_countable());
-    let sure = match lead.iter().rposition(|piece| piece.text == ":") {
+    let mut sure: Terms = match lead.iter().rposition(|piece| piece.text == ":") {
         // In "uses a 468 GiB disk" and "serves 14 sites", the noun alone is the label.
         _ if !noun.is_empty() && has_article(lead) => piece::terms(noun).collect(),
         _ if !noun.is_empty() && is_count => piece::terms(trail).collect(),
@@ -75,6 +84,9 @@ fn read(lead: &[Piece], number: &Piece, trail: &[Piece]) -> Label {
         }
         _ => asserted(lead).chain(piece::terms(trail)).collect(),
     };
+    // Only after a number does "full" say what is in use: "a full backup" does not.
+    let is_full = matches!(noun, [only] if only.text == "full");
+    sure.extend(is_full.then_some(Term::Known(glossary::USE)));
     let last = lead.iter().rfind(|piece| !words::HEDGES.has(&piece.text));
     let verb = last.filter(|last| is_count && last.text.ends_with("ed"));
     let verb: Terms = verb.into_iter().flat_map(|verb| verb.terms.clone()).collect();
@@ -102,20 +114,25 @@ fn asserted(lead: &[Piece]) -> impl Iterator<Item = Term> {
 }
 
 /// The words after a number that belong to it, and not to the next.
-fn trail(quantity: Quantity, after: &[Piece]) -> &[Piece] {
+fn trail<'a>(lead: &[Piece], quantity: Quantity, after: &'a [Piece]) -> &'a [Piece] {
     let gap = piece::head(after, |piece| !piece.parts());
     let is_shared = after.get(gap.len()).is_some_and(|next| next.value().is_some());
     let mut length = 0;
     for (index, piece) in gap.iter().take(LONGEST_TRAIL).enumerate() {
         let next = gap.get(index + 1).map_or("", |next| &next.text);
         let goes_on = match &*piece.text {
-            "of" => !words::DETERMINERS.has(next),
+            "of" | "under" => !words::DETERMINERS.has(next),
             "in" | "on" | "at" | "-" => true,
             "(" => gap.iter().skip(index).any(|piece| piece.text == ")"),
             "is" | "are" | "was" | "were" | "for" | "by" | "the" | "its" => !is_shared,
+            // These give the condition that a number was measured under.
+            "when" | "from" => {
+                !is_shared && gap.iter().take(index).all(|piece| piece.kind != Kind::Aside)
+            }
+            _ if piece.is_modal() && !piece.is_han() => false,
             _ => piece.is_content() || (piece.kind == Kind::Aside && !is_shared),
         };
-        if !goes_on || piece.is_modal() && !piece.is_han() {
+        if !goes_on {
             break;
         }
         if piece.is_content() {
@@ -124,8 +141,11 @@ fn trail(quantity: Quantity, after: &[Piece]) -> &[Piece] {
     }
     // In "p50 12 ms p95 61 ms" a word that touches the next number is that one's.
     let (trail, rest) = gap.split_at(length);
-    let touches = rest.iter().all(|piece| matches!(&*piece.text, ":" | "="));
-    let is_noun = length == 1 && quantity.is_countable();
+    let assigns = |piece: &Piece| matches!(&*piece.text, ":" | "=");
+    let touches = rest.iter().all(assigns);
+    // "14 sites 48 ms" counts sites, but `active=12 idle=61` counts nothing idle.
+    let is_key = !rest.is_empty() && lead.last().is_some_and(assigns);
+    let is_noun = length == 1 && quantity.is_countable() && !is_key;
     match trail.split_last() {
         Some((_, kept)) if is_shared && touches && !is_noun => kept,
         _ => trail,

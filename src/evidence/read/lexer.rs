@@ -85,6 +85,7 @@ fn token(text: &str, first: char, before: Option<char>) -> (Kind, &str) {
         '-' if !is_attached => below_zero(text),
         '.' if before.is_some_and(|c| c != ' ') => None,
         _ if is_identifier(text) => None,
+        _ if before == Some('=') && assigned(text).is_some() => assigned(text),
         _ => figure(text).or_else(|| spelled::read(text).filter(|_| before != Some('第'))),
     };
     match number {
@@ -111,6 +112,13 @@ fn figure(text: &str) -> Option<(Quantity, &str)> {
         || noun.is_some_and(is_plain)
         || (tail.len() > 3 && !tail.starts_with('-') && is_plain(tail));
     stands_alone.then_some((quantity, rest))
+}
+
+/// A number that the next key follows. In `avg=5 min=3` that key is no unit.
+fn assigned(text: &str) -> Option<(Quantity, &str)> {
+    let (value, rest) = text.split_at(text.bytes().take(MAX_WORD).position(|byte| byte == b' ')?);
+    let (quantity, left) = numeral::read(value)?;
+    (left.is_empty() && word(rest.trim_start()).starts_with('=')).then_some((quantity, rest))
 }
 
 /// A sign matters in a temperature or a signal. Elsewhere `-12%` is "down 12%".

@@ -17,6 +17,8 @@ pub(crate) struct Name {
     pub text: String,
     /// It stands without an article, as a proper name does.
     pub is_bare: bool,
+    /// What is said to be its own: "the Caddy container", "Caddy's median latency".
+    pub has: Terms,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,7 +36,10 @@ impl Owner {
     pub(super) fn of(pieces: &[Piece], vocabulary: &Vocabulary) -> Self {
         let subjects =
             (latest_subject(pieces)..pieces.len()).filter(|&at| !is_object(pieces, at, vocabulary));
-        let is_modal = pieces.iter().any(Piece::is_modal);
+        // With no verb after it, as in "needs 2 GB", a word is no auxiliary.
+        let last = pieces.iter().rposition(|it| !words::HEDGES.has(&it.text));
+        let is_modal = (pieces.iter().enumerate())
+            .any(|(at, it)| it.is_modal() && (it.is_han() || Some(at) != last));
         Self { names: names(pieces, subjects, vocabulary), words: all_words(pieces), is_modal }
     }
 
@@ -64,8 +69,11 @@ pub(super) fn all(pieces: &[Piece], vocabulary: &Vocabulary, topic: &mut Owner) 
             && words::LISTS.has(&link.text)
             && name.terms.iter().any(|term| vocabulary.names.contains(term)));
         let own = Owner::of(lead, vocabulary);
-        let opening = opening(lead, owners.is_empty());
-        let owner = match opening {
+        // "Edge uses 2 GB and 3% CPU".
+        let is_joined = before.last().is_some_and(|link| link.text == "and")
+            && part(pieces, start..end).iter().all(|it| words::HEDGES.has(&it.text));
+        let owner = match opening(lead, owners.is_empty()) {
+            _ if is_joined => owners.last().map_or_else(Owner::default, |last| own.also(last)),
             // "Edge and db use…"
             _ if is_listed && !own.names.is_empty() => own.also(&said),
             _ if !own.names.is_empty() => own,
@@ -221,9 +229,19 @@ fn names(
         let (before, [piece, after @ ..]) = pieces.split_at(at) else { continue };
         let is_bare = before.last().is_none_or(|last| !words::DETERMINERS.has(&last.text));
         let terms = spellings(piece, after.first()).filter(|term| vocabulary.names.contains(term));
-        names.extend(terms.map(|term| Name { term, text: piece.text.clone(), is_bare }));
+        let name = |term| Name { term, text: piece.text.clone(), is_bare, has: belongings(after) };
+        names.extend(terms.map(name));
     }
     names
+}
+
+/// What the words `after` a name say that it has.
+fn belongings(after: &[Piece]) -> Terms {
+    let owned = match after {
+        [_, s, rest @ ..] if s.text == "s" && s.kind == Kind::Mark => rest,
+        _ => part(after, 0..1),
+    };
+    piece::terms(piece::head(owned, |piece| piece.is_content() && !piece.is_han())).collect()
 }
 
 fn all_words(pieces: &[Piece]) -> Terms {
@@ -236,6 +254,7 @@ fn spellings(piece: &Piece, next: Option<&Piece>) -> impl Iterator<Item = Term> 
     let mut terms = piece.terms.clone();
     if piece.is_content() && !piece.is_han() {
         terms.push(Term::joined(&piece.text));
+        terms.extend(Term::whole(&piece.text));
         let pair = next.filter(|next| next.is_content());
         terms.extend(pair.map(|next| Term::joined(&format!("{}{}", piece.text, next.text))));
     }

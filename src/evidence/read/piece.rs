@@ -43,10 +43,13 @@ impl Piece {
             return Self::new(Kind::Mark, token);
         }
         let mut terms = Term::all(token.text);
-        let is_link = words::LINKS.has(token.text) || words::HEDGES.has(token.text);
+        // These two tell a pair of measurements apart.
+        let is_label = matches!(token.text, "before" | "after");
+        let is_link = !is_label && (words::LINKS.has(token.text) || words::HEDGES.has(token.text));
         // "Logs" and "hosts" are verbs after a subject, and nouns elsewhere.
         let may_be_noun = token.text.len() > 3
             && token.text.ends_with('s')
+            && !words::DETERMINERS.has(token.text)
             && last.is_none_or(|last| !last.may_be_subject());
         if token.kind == lexer::Kind::Word && is_link && !may_be_noun {
             terms.retain(Term::is_known);

@@ -60,6 +60,8 @@ pub(crate) fn unit_in_evidence(at: &Context, role: Role, number: Quantity) -> Op
     Some(match at.label().rsplit('_').next().unwrap_or_default() {
         "rate" | "ratio" | "fraction" | "accuracy" if number.value <= 1.0 => units::FRACTION,
         "duration" | "elapsed" => units::COUNT_OR_SECONDS,
+        // "Alerts last week: 57" counts alerts.
+        _ if units::period(at.label()).is_some() && !at.label().ends_with('s') => units::COUNT,
         // "Power-on hours 31204", but not the key `errors_7_days`.
         _ => units::named(at.label()).filter(|_| at.label().len() > 3).unwrap_or(units::COUNT),
     })

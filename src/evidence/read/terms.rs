@@ -7,6 +7,8 @@ use super::{glossary, units};
 
 /// Cut to this many letters, "Postgres" is "PostgreSQL" and "compressed" is "compression".
 const STEM: usize = 6;
+/// A longer name has more to it than its stem.
+const SHORT_NAME: usize = 10;
 /// A longer run of Chinese is no clause that anybody wrote.
 const LONGEST_RUN: usize = 64;
 
@@ -52,6 +54,12 @@ impl Term {
     /// One term for a name, whether it is written `home-assistant` or "Home Assistant".
     pub(crate) fn joined(name: &str) -> Self {
         stem(&name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
+    }
+
+    /// A long word in full, since VictoriaLogs is not VictoriaMetrics.
+    pub(crate) fn whole(word: &str) -> Option<Self> {
+        let is_long = word.len() > SHORT_NAME && word.chars().all(|c| c.is_ascii_alphabetic());
+        is_long.then(|| Self::Stem(word.to_lowercase()))
     }
 
     pub(crate) fn known(&self) -> Option<&'static str> {
@@ -102,9 +110,18 @@ fn stem(word: &str) -> Term {
     if word.contains(char::is_numeric) {
         return Term::Stem(word.into());
     }
-    let endings = ["ies", "ing", "ed", "es", "s", "e", "y"];
-    let stem = endings.iter().find_map(|it| word.strip_suffix(it).filter(|stem| stem.len() > 2));
-    Term::Stem(stem.unwrap_or(word).chars().take(STEM).collect())
+    let endings =
+        [("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""), ("e", "")];
+    let cut = |&(ending, base)| Some((word.strip_suffix(ending).filter(|it| it.len() > 2)?, base));
+    let (stem, base) = endings.iter().find_map(cut).unwrap_or((word, ""));
+    let mut letters: Vec<_> = stem.chars().chain(base.chars()).collect();
+    match letters.as_mut_slice() {
+        // "Dropped" is "drop", and "sent" is "send".
+        [_, _, .., one, other] if one == other => letters.truncate(letters.len() - 1),
+        [.., 'n', last @ 't'] => *last = 'd',
+        _ => {}
+    }
+    Term::Stem(letters.into_iter().take(STEM).collect())
 }
 
 fn chinese(mut text: &str) -> Vec<Term> {
@@ -131,11 +148,15 @@ mod tests {
             ("PostgreSQL", "postgres"),
             ("peak_rss_mb", "峰值内存"),
             ("95th", "P95"),
+            ("retry", "retries"),
+            ("drops", "dropped"),
+            ("sends", "sent"),
             ("snapshots", "snapshot_count"),
         ] {
             assert_eq!(Term::all(one), Term::all(other));
         }
         assert_ne!(Term::all("server01"), Term::all("server02"));
+        assert_ne!(Term::all("Blocky"), Term::all("blocked"));
         assert_ne!(Term::all("frees"), Term::all("free"));
     }
 }

@@ -10,7 +10,7 @@ pub(crate) struct Topic {
     /// The opening words, as written: `container 'edge'`, `last restic backup`.
     pub text: String,
     pub words: Vec<Term>,
-    /// The names that are surely names: one in quotes, a guest's id, a run's candidate.
+    /// The names that are surely names: one in quotes or after `=`, a guest's id, a run's candidate.
     pub names: Vec<String>,
 }
 
@@ -18,7 +18,7 @@ impl Topic {
     pub(super) fn of(text: &str, pieces: &[Piece]) -> Self {
         let field = piece::head(pieces, |piece| !piece.parts());
         let has_value = pieces.get(field.len()).is_some_and(|next| next.value().is_some());
-        let quoted = quoted(text, field);
+        let quoted = quoted(text, field).or_else(|| assigned(text, field));
         let start = field.iter().position(|it| it.terms.iter().any(|term| !term.is_known()));
         let ends = |(at, piece): &(usize, &Piece)| {
             let is_last = at + 1 == field.len();
@@ -56,4 +56,10 @@ fn quoted<'a>(text: &'a str, field: &[Piece]) -> Option<(&'a str, usize)> {
     let start = field.iter().find(opens)?.span.end;
     let (name, _) = text[start..].split_once(['\'', '"', '”', '」'])?;
     (1..=LONGEST_NAME).contains(&name.len()).then_some((name, start + name.len()))
+}
+
+/// The name in an opening `service=edge`, and where it ends.
+fn assigned<'a>(text: &'a str, field: &[Piece]) -> Option<(&'a str, usize)> {
+    let [_, equals, name, ..] = field else { return None };
+    (equals.text == "=" && name.is_content()).then(|| (&text[name.span.clone()], name.span.end))
 }
