@@ -6,8 +6,15 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// From the bottom up. A module may import from lower rows only, and not from its own row.
-const ENGINE: [&str; 7] =
-    ["text", "value", "path net", "shell secrets machine packs", "context", "effects", "policy"];
+const ENGINE: [&str; 7] = [
+    "text budget",
+    "value",
+    "path net",
+    "shell secrets machine packs",
+    "context",
+    "effects",
+    "policy",
+];
 const ABOVE_THE_ENGINE: [&str; 9] = [
     "sys yaml",
     "home event",

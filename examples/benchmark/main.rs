@@ -5,6 +5,7 @@
 //! The commands in the events are only judged, never run.
 
 mod bench;
+mod budget;
 mod growth;
 mod hooks;
 mod recall;
@@ -18,12 +19,13 @@ use clap::Parser;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("guard", |it| it.guard()),
     ("validate", |it| it.validate()),
     ("perception", |it| it.perception()),
     ("recall", |it| it.recall()),
     ("growth", |it| it.growth()),
+    ("budget", |it| it.budget()),
     ("saving", |it| it.saving()),
     ("net", |it| it.net()),
     ("month", |it| it.month()),

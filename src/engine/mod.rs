@@ -4,6 +4,7 @@
 //! [`context::Context`], so the same call in the same context always gets the same verdict.
 #![forbid(clippy::disallowed_methods, clippy::disallowed_types)]
 
+pub(crate) mod budget;
 pub mod context;
 pub mod effects;
 pub mod machine;

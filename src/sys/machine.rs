@@ -11,14 +11,19 @@ use anyhow::Result;
 
 use super::fs::open_regular;
 use super::git;
+use crate::engine::budget::{self, FILE_COST};
 use crate::engine::machine::git::Git;
 use crate::engine::machine::{Entry, Kind, Machine, Stat};
 use crate::engine::text::spelling::{self, spell_path};
 
 /// A folder with more names than this counts as one that cannot be listed.
 const MAX_NAMES: usize = 50_000;
+/// No system call accepts a longer path, however it is spelt.
+const MAX_SPELT_BYTES: usize = 4 * 4096;
 /// All the git commands of one judgement together.
 const GIT_PATIENCE: Duration = Duration::from_secs(4);
+/// What starting git takes from the [`budget`].
+const GIT_COST: usize = 50_000;
 
 /// Remembers what it has seen, so it serves one judgement only.
 #[derive(Default)]
@@ -72,7 +77,9 @@ fn remembered<T: Clone>(known: &RefCell<HashMap<String, T>>, path: &str, look: f
 
 impl Machine for RealMachine {
     fn entry(&self, path: &str) -> Option<Entry> {
-        remembered(&self.entries, path, entry_at)
+        // An answer that is cut short is not remembered.
+        let may_exist = path.len() <= MAX_SPELT_BYTES && budget::affords(FILE_COST);
+        may_exist.then(|| remembered(&self.entries, path, entry_at))?
     }
 
     fn list(&self, folder: &str) -> Option<Vec<String>> {
@@ -92,6 +99,7 @@ impl Machine for RealMachine {
     }
 
     fn ask_git(&self, work_tree: &str, arguments: &[&str], input: &str) -> Option<String> {
+        budget::spend(GIT_COST).ok()?;
         let deadline = *self.git_deadline.get_or_init(|| Instant::now() + GIT_PATIENCE);
         let output = git::run(work_tree, arguments, &spelling::bytes(input), deadline)?;
         Some(spelling::spell(&output).into_owned())

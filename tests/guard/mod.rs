@@ -1,6 +1,7 @@
 //! The `guard` executable, and the commands that show its work. No case is ever run.
 
 mod bash;
+mod budget;
 mod cases;
 mod code;
 mod code_limits;

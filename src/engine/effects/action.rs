@@ -88,7 +88,6 @@ impl Lowering<'_> {
             states.iter().try_for_each(|state| self.perform(action, state))?;
             return Ok(states);
         };
-        self.allow_for(command.marked());
         let states = states.into_iter().map(|state| self.entered(state, folder.as_ref())).collect();
         let ended = self.parse_and_walk(command.marked(), states)?;
         self.run_traps(&ended)?;
@@ -115,7 +114,6 @@ impl Lowering<'_> {
                 self.shell(command.marked(), &[], &self.entered(state.clone(), folder.as_ref()))
             }
             Action::Code { language, source } => {
-                self.allow_for(source.marked());
                 self.interpret(Some(*language), source.marked(), &[], state)
             }
             Action::Schedule { path, language, folder } => {
@@ -134,7 +132,6 @@ impl Lowering<'_> {
                 self.touch(verb.clone(), cwd, &self.expand_tilde(path.marked()), false)
             }
             Action::Write { path, content } => {
-                self.allow_for(content.marked());
                 self.store(Verb::Write, cwd, &self.expand_tilde(path.marked()), content.marked())
             }
             Action::Remove { path } => {

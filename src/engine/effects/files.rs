@@ -5,7 +5,7 @@ use super::flow::Origin;
 use super::lowering::{Lowering, Step};
 use super::paths::{self, absolute, normalize};
 use super::verb::Verb;
-use crate::engine::path::{REMOTE_HOME, Reach, ancestors, below, join, reach};
+use crate::engine::path::{REMOTE_HOME, Reach, below, join, reach};
 use crate::engine::value::marks::{Marked, MarkedText, UNKNOWN, is_unknown};
 
 /// Whether an operation on a link acts on the link or on what it leads to.
@@ -98,7 +98,7 @@ impl Lowering<'_> {
             }
             // Deleting what was moved is deleting what it was before.
             Verb::Delete if location.tree => {
-                self.spend(16 * self.moved.len())?;
+                self.spend(self.moved.len())?;
                 let is_taken =
                     |landed: &str| reach(location.path.marked(), landed) != Reach::default();
                 let sources = self
@@ -111,9 +111,7 @@ impl Lowering<'_> {
                     .into_iter()
                     .try_for_each(|source| self.emit_on(Verb::Delete, source))?;
             }
-            Verb::Create => {
-                self.folders.extend(ancestors(location.path.marked()).map(String::from))
-            }
+            Verb::Create => drop(self.folders.insert(location.path.marked().into())),
             _ => {}
         }
         self.emit_on(verb, location)
@@ -121,7 +119,7 @@ impl Lowering<'_> {
 
     /// A throwaway container's own files are of no interest, but the mounts below them are.
     pub(super) fn emit_on(&mut self, verb: Verb, location: Location) -> Step {
-        self.spend(location.path.marked().len())?;
+        self.spend(location.path.marked().len() / 4)?;
         let Site::Throwaway(mounts) = &location.site else {
             self.emit(verb, Target::Path(location));
             return Ok(());
@@ -216,7 +214,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn is_folder(&self, location: &Location) -> bool {
-        self.folders.contains(location.path.marked())
+        let (path, inside) = (location.path.marked(), join(location.path.marked(), ""));
+        self.folders.contains(path)
+            || self.folders.range(inside.clone()..).next().is_some_and(|it| it.starts_with(&inside))
             || location.local_path().is_some_and(|path| self.context.machine.is_folder(path))
     }
 

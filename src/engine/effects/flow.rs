@@ -8,11 +8,9 @@ use std::collections::HashMap;
 use super::effect::Target;
 use super::lowering::{Limit, Lowering, Step};
 use super::verb::Verb;
+use crate::engine::budget;
 use crate::engine::value;
 use crate::engine::value::marks::{Marked, MarkedText, UNKNOWN, is_unknown};
-
-/// No single value may grow beyond this.
-pub(super) const MAX_VALUE_BYTES: usize = 32 << 20;
 
 /// What an unknown mark stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -79,9 +77,10 @@ impl Lowering<'_> {
         match self.frame.stdout {
             Sink::Model => self.show(text),
             Sink::Capture(index) => {
-                let capture =
-                    self.captures.get_mut(index).filter(|capture| capture.len() < MAX_VALUE_BYTES);
-                capture.ok_or_else(too_much_text)?.push_str(text);
+                if let Some(capture) = self.captures.get_mut(index) {
+                    budget::hold(capture.len() + text.len())?;
+                    capture.push_str(text);
+                }
             }
         }
         Ok(())
@@ -113,7 +112,7 @@ impl Lowering<'_> {
         verb: impl Fn(&Target) -> Verb,
         peer: Option<&str>,
     ) {
-        for origin in self.origins.of(text) {
+        for origin in budget::affordable(self.origins.of(text)) {
             match origin {
                 Origin::Content(target) => self.emit_towards(verb(&target), target, peer),
                 Origin::Names(target) => self.emit(Verb::ShowNames, target),
@@ -171,8 +170,4 @@ impl Lowering<'_> {
         let kept = self.origins.of(text).into_iter().filter_map(change);
         [Ok(UNKNOWN)].into_iter().chain(kept.map(|origin| self.origins.mark(origin))).collect()
     }
-}
-
-pub(super) fn too_much_text() -> Limit {
-    Limit(format!("it expands to more than {} MiB of text", MAX_VALUE_BYTES >> 20))
 }

@@ -9,6 +9,7 @@ use super::flow::Origin;
 use super::guess::Guesses;
 use super::lowering::Lowering;
 use super::{Action, Effect, Gap, Site, Specs, paths};
+use crate::engine::budget;
 use crate::engine::context::{Context, RunningShell, Start};
 use crate::engine::path::{PathPattern, REMOTE_HOME};
 use crate::engine::shell;
@@ -68,19 +69,36 @@ pub(crate) fn lower_with_guesses(actions: &[Action], specs: Specs, context: &Con
     lower_as(Task { specs, context, guesses: true }, actions)
 }
 
+/// The bytes of `actions` by which their [`budget`] grows.
+pub(crate) fn size_of_actions(actions: &[Action]) -> usize {
+    let size = |action: &Action| match action {
+        Action::Shell { command: text, .. }
+        | Action::Code { source: text, .. }
+        | Action::Type { text, .. }
+        | Action::Write { content: text, .. }
+        | Action::Mention { text } => text.size(),
+        _ => 0,
+    };
+    actions.iter().map(|action| size_of::<Value>() + size(action)).sum()
+}
+
 fn lower_as(task: Task, actions: &[Action]) -> Lowered {
-    let context = task.context;
-    let Start { reported, session, .. } = context.start;
+    let Start { reported, session, .. } = task.context.start;
     if let [Action::Type { process, text }] = actions {
-        let shell = session.running_shells.get(process);
-        return shell.map(|shell| lower_typed(task, shell, text)).unwrap_or_default();
+        let Some(shell) = session.running_shells.get(process) else { return Lowered::default() };
+        let size = shell.command.size() + shell.typed.size() + text.size();
+        return budget::within(size, || lower_typed(task, shell, text));
     }
     let runs =
         actions.iter().any(|action| matches!(action, Action::Shell { .. } | Action::Code { .. }));
     match reported.file_folder.as_ref().filter(|_| !runs).or(reported.folder.as_ref()) {
-        Some(folder) => lower_from(task, actions, slice::from_ref(folder), None),
-        None => lower_from(task, actions, &remembered_folders(context.start), None),
+        Some(folder) => lower_in(task, actions, slice::from_ref(folder)),
+        None => lower_in(task, actions, &remembered_folders(task.context.start)),
     }
+}
+
+fn lower_in(task: Task, actions: &[Action], folders: &[PathPattern]) -> Lowered {
+    budget::within(size_of_actions(actions), || lower_from(task, actions, folders, None))
 }
 
 /// Like [`lower`], for a call that has run. The folder that the host reports is then the one where
@@ -90,7 +108,7 @@ pub(crate) fn lower_finished(actions: &[Action], specs: Specs, context: &Context
     let arrived = context.start.reported.folder.clone();
     if arrived.is_some() && lowered.ended.iter().any(|state| state.cwd != lowered.folder.marked()) {
         let task = Task { specs, context, guesses: false };
-        lowered = lower_from(task, actions, &remembered_folders(context.start), None);
+        lowered = lower_in(task, actions, &remembered_folders(context.start));
     }
     Lowered { arrived, ..lowered }
 }
@@ -116,7 +134,8 @@ fn lower_typed(task: Task, shell: &RunningShell, text: &Value) -> Lowered {
         (effects(&Value::default()), effects(&shell.typed), effects(text));
     let mut lowered = with(&shell.typed.followed_by(text));
     let is_new = |effect: &Effect| {
-        !at_start.contains(effect) && (!so_far.contains(effect) || alone.contains(effect))
+        effect.verb == Gap::PastLimit.into()
+            || !at_start.contains(effect) && (!so_far.contains(effect) || alone.contains(effect))
     };
     lowered.effects.retain(is_new);
     lowered.guesses.retain(is_new);
@@ -133,7 +152,6 @@ fn lower_from(
     let mut lowering = Lowering::new(*context, specs, site);
     lowering.guesses.wanted = guesses;
     if let Some(input) = input {
-        lowering.allow_for(input.marked());
         lowering.frame.stdin = input.marked().into();
     }
     let mut lowered =
@@ -144,6 +162,7 @@ fn lower_from(
         };
         let states = folders.iter().map(state_at).collect();
         let ended = lowering.act_all(action, states);
+        let ended = ended.and_then(|ended| lowering.spend(0).map(|()| ended));
         let ended = ended.map_err(|limit| lowering.report(Gap::PastLimit, limit.0));
         if let Action::Shell { command, folder } = action {
             (lowered.source, lowered.ended) = (command.clone(), ended.unwrap_or_default());

@@ -1,6 +1,6 @@
-//! The state of one walk through a call: where it is, what it has found, and what it may still spend.
+//! The state of one walk through a call: where it is, and what it has found.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::BuildHasher;
 use std::mem;
 use std::rc::Rc;
@@ -11,6 +11,8 @@ use super::flow::{Origins, Sink};
 use super::guess::Guesses;
 use super::spec::{Program, Specs};
 use super::verb::Verb;
+use crate::engine::budget;
+pub(crate) use crate::engine::budget::{COMMAND_COST, Limit, Step};
 use crate::engine::context::Context;
 use crate::engine::effects::Gap;
 use crate::engine::path::PathPattern;
@@ -18,18 +20,8 @@ use crate::engine::shell::ast::{Script, Span};
 use crate::engine::value::Value;
 use crate::engine::value::marks::{KEYBOARD, MarkedText};
 
-/// What any call may spend, in bytes of text handled. It grows with the call's own size.
-const BASE_BUDGET: usize = 100_000 * COMMAND_COST;
-const BUDGET_PER_BYTE: usize = COMMAND_COST / 2;
-pub(super) const COMMAND_COST: usize = 256;
 /// Commands within commands, counting functions, `eval`, scripts and wrappers.
 const MAX_DEPTH: usize = 128;
-
-/// Why a call could not be followed to its end.
-#[derive(Debug)]
-pub(crate) struct Limit(pub String);
-
-pub(crate) type Step<T = ()> = Result<T, Limit>;
 
 /// What a command inherits from the commands around it.
 #[derive(Clone)]
@@ -102,8 +94,8 @@ pub(crate) struct Lowering<'a> {
     pub(super) links: HashMap<String, MarkedText>,
     /// Where the call has moved things to, and from.
     pub(super) moved: Vec<(MarkedText, Location)>,
-    /// The folders that the call makes, and those above them.
-    pub(super) folders: HashSet<MarkedText>,
+    /// The folders that the call makes.
+    pub(super) folders: BTreeSet<MarkedText>,
     /// The commands behind each `>(…)`.
     pub(super) consumers: HashMap<MarkedText, Rc<Script>>,
     /// A digest of each script that was read from disk.
@@ -117,7 +109,6 @@ pub(crate) struct Lowering<'a> {
     /// Numbers the temporary files and pipes.
     pub(super) made_up: usize,
     parsed_specs: HashMap<String, Vec<Rc<Program>>>,
-    budget: usize,
     depth: usize,
 }
 
@@ -147,7 +138,7 @@ impl<'a> Lowering<'a> {
             written: HashMap::new(),
             links: HashMap::new(),
             moved: Vec::new(),
-            folders: HashSet::new(),
+            folders: BTreeSet::new(),
             consumers: HashMap::new(),
             scripts: BTreeMap::new(),
             running: Vec::new(),
@@ -155,7 +146,6 @@ impl<'a> Lowering<'a> {
             checked_out: None,
             made_up: 0,
             parsed_specs: HashMap::new(),
-            budget: BASE_BUDGET,
             depth: 0,
         }
     }
@@ -165,6 +155,10 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn emit_towards(&mut self, verb: Verb, target: Target, peer: Option<&str>) {
+        // What is found after the budget has run out may rest on answers that were cut short.
+        if !budget::affords(0) && verb != Gap::PastLimit.into() {
+            return;
+        }
         let Frame { site, command, folder, span, script, .. } = self.frame.clone();
         let effect = Effect {
             verb,
@@ -196,7 +190,7 @@ impl<'a> Lowering<'a> {
         state: &State,
     ) -> Step {
         let settings = state.settings();
-        self.spend(state.assigned.len() * COMMAND_COST + settings.len())?;
+        self.spend(state.assigned.len() * COMMAND_COST)?;
         self.emit(verb.into(), Target::Command(Value::from_marked(&(settings + line))));
         Ok(())
     }
@@ -217,6 +211,7 @@ impl<'a> Lowering<'a> {
                 "its commands run one another more than {MAX_DEPTH} levels deep"
             )));
         }
+        self.spend(0)?;
         let mut frame = self.frame.clone();
         change(&mut frame);
         let outer = mem::replace(&mut self.frame, frame);
@@ -227,23 +222,14 @@ impl<'a> Lowering<'a> {
         outcome
     }
 
-    pub(super) fn allow_for(&mut self, source: &str) {
-        self.budget += source.len() * BUDGET_PER_BYTE;
+    /// Fails once the [`budget`] has run out.
+    pub(super) fn spend(&self, work: usize) -> Step {
+        budget::spend(work)
     }
 
-    pub(super) fn spend(&mut self, cost: usize) -> Step {
-        let spent = || Limit("it expands to more than 100,000 commands, or to as much text".into());
-        self.budget = self.budget.checked_sub(cost).ok_or_else(spent)?;
-        Ok(())
-    }
-
-    /// Walks `body` on half of what is left, so that the rest of the call is judged whatever it costs.
-    /// Reaching a limit is reported as an effect.
+    /// Walks `body` on half of the budget that is left. Reaching a limit is reported as an effect.
     pub(super) fn contained<T>(&mut self, body: impl FnOnce(&mut Self) -> Step<T>) -> Option<T> {
-        let kept = self.budget / 2;
-        self.budget -= kept;
-        let outcome = body(self);
-        self.budget += kept;
+        let outcome = budget::within_half(|| body(self));
         outcome.map_err(|Limit(limit)| self.report(Gap::PastLimit, limit)).ok()
     }
 

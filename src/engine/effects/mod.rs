@@ -11,7 +11,7 @@
 //! | `code/` | Reads Python, JavaScript and four more languages |
 //! | `flow`, `files`, `scripts` | Follow content from its origin to the model, a file, a request or an interpreter |
 //! | `guess` | What the call may do as well, which only the guard looks at |
-//! | `lowering` | The state and the budget of one walk |
+//! | `lowering` | The state of one walk |
 //!
 //! ```
 //! use herma::engine::context::{Context, Start};
@@ -56,7 +56,7 @@ pub use effect::{Effect, Location, ScriptFile, Site, Target};
 pub(crate) use flatten::flatten;
 pub(crate) use input::{ToolInput, strings};
 pub use lower::{Lowered, lower};
-pub(crate) use lower::{lower_finished, lower_with_guesses};
+pub(crate) use lower::{lower_finished, lower_with_guesses, size_of_actions};
 pub use spec::Specs;
 pub use verb::{Gap, Verb};
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::engine::budget;
 use crate::engine::machine::{Kind, Machine};
 use crate::engine::path::{self, PathPattern, components, join};
 use crate::engine::text::spelling;
@@ -11,6 +12,8 @@ use crate::engine::value::marks::{DEEP, Marked, MarkedText, UNKNOWN, is_unknown,
 const MAX_LINKS: usize = 40;
 /// No system call accepts a longer path.
 pub(crate) const MAX_PATH_BYTES: usize = 4096;
+/// What lies deeper is not told apart, since many questions are asked of each folder above a path.
+const MAX_FOLDERS: usize = 128;
 const MAX_MATCHES: usize = 10_000;
 
 /// `path` seen from `cwd`. One that starts with something unknown may be absolute, so it stays as it is.
@@ -57,7 +60,7 @@ pub(crate) fn real(machine: &dyn Machine, path: &str) -> MarkedText {
 fn resolve(path: &str, link: impl Fn(&str) -> Option<MarkedText>, last_too: bool) -> MarkedText {
     let somewhere = || format!("{UNKNOWN}/{}", path.file_name());
     if !path.starts_with('/') || path.len() > 16 * MAX_PATH_BYTES {
-        return if path.starts_with(is_unknown) { path.into() } else { somewhere() };
+        return if path.starts_with(is_unknown) { shallow(path.into()) } else { somewhere() };
     }
     let mut waiting: Vec<String> = components(path).rev().map(canonical).collect();
     let (mut resolved, mut links) = (String::new(), 0);
@@ -95,7 +98,14 @@ fn resolve(path: &str, link: impl Fn(&str) -> Option<MarkedText>, last_too: bool
             waiting.extend(components(&target).rev().map(String::from));
         }
     }
-    if resolved.is_empty() { "/".into() } else { resolved }
+    if resolved.is_empty() { "/".into() } else { shallow(resolved) }
+}
+
+fn shallow(path: MarkedText) -> MarkedText {
+    match path.match_indices('/').nth(MAX_FOLDERS) {
+        Some((end, _)) => format!("{}/{UNKNOWN}/{}", &path[..end], path.file_name()),
+        None => path,
+    }
 }
 
 /// A name that was put together from single bytes is the name that those bytes make.
@@ -122,9 +132,9 @@ pub(super) fn matching(machine: &dyn Machine, pattern: &str) -> Vec<String> {
             }
             false => vec![join(folder, component)],
         };
-        found = found.iter().flat_map(below).take(MAX_MATCHES).collect();
+        found = budget::affordable(&found).flat_map(below).take(MAX_MATCHES).collect();
     }
-    found.retain(|path| machine.exists(path));
+    found.retain(|path| budget::affords(0) && machine.exists(path));
     found
 }
 
@@ -139,6 +149,14 @@ mod tests {
         assert_eq!(resolve("/p/./l", link, false), "/p/l");
         assert_eq!(normalize("/tmp/../../etc//"), "/etc");
         assert_eq!(normalize("/proc/self/root/etc"), "/etc");
+    }
+
+    #[test]
+    fn a_very_deep_path_keeps_its_start_and_its_name() {
+        let deep = normalize(&format!("/etc/{}key", "a/".repeat(8000)));
+        assert!(deep.starts_with("/etc/a/") && deep.ends_with(&format!("/{UNKNOWN}/key")));
+        assert_eq!(components(&deep).count(), MAX_FOLDERS + 2);
+        assert_eq!(normalize(&format!("/{}{}etc", "a/".repeat(800), "../".repeat(800))), "/etc");
     }
 
     #[test]

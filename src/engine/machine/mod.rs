@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 pub use fake::FakeMachine;
 
+use crate::engine::budget;
 use crate::engine::path::join;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,7 +83,7 @@ pub(crate) fn walk(
     mut visit: impl FnMut(&str, &Kind) -> bool,
 ) -> Option<()> {
     let mut waiting = vec![root.to_owned()];
-    for _ in 0..MAX_ENTRIES {
+    for _ in (0..MAX_ENTRIES).take_while(|_| budget::affords_entry()) {
         let Some(path) = waiting.pop() else { return Some(()) };
         if let Some(entry) = machine.entry(&path)
             && visit(&path, &entry.kind)

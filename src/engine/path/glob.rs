@@ -1,10 +1,14 @@
 //! Matching text and paths against values that hold wildcards.
 
 use super::components;
-use crate::engine::value::marks::{ALL, ANY_CHARACTER, CLASS, DEEP, SOME, STAR, is_mark};
+use crate::engine::budget;
+use crate::engine::value::marks::{ALL, ANY_CHARACTER, CLASS, DEEP, Marked, SOME, STAR, is_mark};
 
 /// Whether `pattern` matches all of `text`.
 pub(crate) fn matches(pattern: &str, text: &str) -> bool {
+    if !budget::affords(1 + pattern.len().saturating_mul(text.len()) / 16) {
+        return false;
+    }
     let (mut pattern, mut text) = (pattern, text);
     // Only the latest star ever needs to take more, which keeps this from being exponential.
     let mut retry: Option<(&str, &str)> = None;
@@ -82,10 +86,16 @@ pub(crate) struct Reach {
 }
 
 pub(crate) fn reach(pattern: &str, path: &str) -> Reach {
+    if pattern.is_exact() && budget::affords(2) {
+        let mut names = components(path);
+        let leads = components(pattern).all(|component| names.next() == Some(component));
+        let above = leads && names.next().is_some();
+        return Reach { itself: leads && !above, above };
+    }
     let names: Vec<&str> = components(path).collect();
     // `depths[n]`: the pattern so far can match the first n names.
     let mut depths: Vec<bool> = (0..=names.len()).map(|depth| depth == 0).collect();
-    for component in components(pattern) {
+    for component in components(pattern).take_while(|_| budget::affords(names.len() / 4)) {
         depths = if component.starts_with(DEEP) {
             let first = depths.iter().position(|reached| *reached);
             (0..depths.len()).map(|depth| first.is_some_and(|first| depth >= first)).collect()
@@ -110,7 +120,6 @@ pub(crate) fn exact_root(path: &str) -> &str {
 mod tests {
     use super::*;
     use crate::engine::path::ancestors;
-    use crate::engine::value::marks::Marked;
 
     #[test]
     fn globs_match_as_in_the_shell() {

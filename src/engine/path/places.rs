@@ -8,6 +8,7 @@
 //! | `!pattern` | takes out what other patterns of its own kind, anchored or not, match |
 
 use super::{PathPattern, REMOTE_HOME, below, components, public};
+use crate::engine::budget;
 use crate::engine::text::wildcard;
 
 /// What stands for the host's profile at the start of a pattern.
@@ -82,6 +83,9 @@ impl Candidate {
     }
 
     fn matches(&self, pattern: &str) -> bool {
+        if !budget::affords(1 + self.path.len() / 128) {
+            return false;
+        }
         let from = |start: Option<usize>, pattern| {
             start.is_some_and(|start| leads(components(pattern), components(&self.path[start..])))
         };
@@ -100,7 +104,7 @@ impl Candidate {
                 .match_indices('/')
                 .map(|(at, _)| at)
                 .chain([0])
-                .any(|start| from(Some(start), pattern))
+                .any(|start| budget::affords(1) && from(Some(start), pattern))
         } else {
             leads(components(pattern).rev(), components(&self.path).rev())
         }

@@ -9,11 +9,14 @@ use regex::Regex;
 use super::approval_target;
 use super::facts::{EffectFacts, Facts};
 use super::rule::{Condition, Rule, Verdict};
+use crate::engine::budget;
 use crate::engine::effects::{Effect, ScriptFile, Verb};
 use crate::engine::{packs, value};
 
 /// A block needs no more reasons than this.
 const MAX_BLOCKS: usize = 16;
+/// What it costs to hold an effect against a rule, beside the paths that are matched.
+const RULE_COST: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -24,7 +27,7 @@ pub struct Finding {
     pub(super) index: usize,
 }
 
-/// The findings of the strictest verdict that any rule gives.
+/// The findings of the strictest verdict that any rule gives, as far as the [`budget`] lasts.
 pub(super) fn strictest<'s>(facts: &'s Facts<'s>) -> Result<Vec<Finding>> {
     let mut matcher = Matcher {
         facts,
@@ -65,7 +68,12 @@ impl<'s> Matcher<'s> {
                 .iter()
                 .filter(|rule| policy.verdict(rule) == verdict)
             {
-                if self.applies(rule, of_effect)? && !self.is_excepted(rule, verdict, effect) {
+                let holds =
+                    self.applies(rule, of_effect)? && !self.is_excepted(rule, verdict, effect);
+                if !budget::affords(RULE_COST) {
+                    return Ok(findings);
+                }
+                if holds {
                     findings.push(Finding {
                         rule: rule.clone(),
                         verdict,

@@ -7,8 +7,11 @@ use serde_json::Value as Json;
 
 use super::facts::Facts;
 use super::{Finding, Policy, Verdict, findings, reason};
+use crate::engine::budget;
 use crate::engine::context::Context;
-use crate::engine::effects::{Action, Effect, Lowered, Target, Verb, lower_with_guesses, strings};
+use crate::engine::effects::{
+    Action, Effect, Gap, Lowered, Target, Verb, lower_with_guesses, size_of_actions, strings,
+};
 use crate::engine::packs::Hazard;
 use crate::engine::value::Value;
 
@@ -39,8 +42,43 @@ pub struct Judgement {
 /// An error means that the policy cannot be applied, which is never a reason to allow the call.
 pub fn judge(call: &Call, policy: &Policy, context: &Context) -> Result<Judgement> {
     let mut lowered = lower_with_guesses(&call.actions, policy.specs(), context);
-    let of_call = effects_of_call(&Facts::new(call, &lowered, policy, context));
-    lowered.effects.splice(..0, of_call);
+    budget::within(size_of_actions(&call.actions), || {
+        let of_call = effects_of_call(&Facts::new(call, &lowered, policy, context));
+        lowered.effects.splice(..0, of_call);
+        let judgement = judge_effects(call, lowered, policy, context)?;
+        match budget::spend(0) {
+            Err(limit) if judgement.verdict != Verdict::Block => {
+                past_limit(limit, judgement, call, policy, context)
+            }
+            _ => Ok(judgement),
+        }
+    })
+}
+
+/// The verdict on a call of whose effects only some could be judged.
+fn past_limit(
+    budget::Limit(limit): budget::Limit,
+    partial: Judgement,
+    call: &Call,
+    policy: &Policy,
+    context: &Context,
+) -> Result<Judgement> {
+    let gap = Effect::of_call(Gap::PastLimit.into(), Target::Text(Value::literal(&limit)));
+    let mut alone = Lowered::default();
+    alone.effects.push(gap);
+    let of_gap = budget::within(0, || judge_effects(call, alone, policy, context))?;
+    Ok(match of_gap.verdict {
+        Verdict::Allow => partial,
+        _ => Judgement { lowered: partial.lowered, ..of_gap },
+    })
+}
+
+fn judge_effects(
+    call: &Call,
+    mut lowered: Lowered,
+    policy: &Policy,
+    context: &Context,
+) -> Result<Judgement> {
     let certain = lowered.effects.len();
     lowered.effects.append(&mut lowered.guesses);
     let facts = Facts::new(call, &lowered, policy, context);

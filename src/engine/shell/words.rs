@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::ast::{Part, Word};
 use super::cursor::{Parsed, Parser, is_metacharacter};
+use crate::engine::budget;
 
 /// The parts of a word so far, with neighbouring text of one kind joined.
 #[derive(Default)]
@@ -40,6 +41,7 @@ impl Parser<'_> {
     }
 
     fn word_with(&mut self, regular_expression: bool) -> Parsed<Word> {
+        budget::spend(4).map_err(|limit| self.limit(limit.0))?;
         let start = self.at;
         let mut parts = Parts::default();
         let mut open_groups = 0;

@@ -218,6 +218,7 @@ impl Lowering<'_> {
             return Ok(vec![state]);
         }
         let separators = state.value("IFS").unwrap_or(DEFAULT_SEPARATORS).to_owned();
+        self.spend(input.len() * (separators.len() / 64))?;
         let line = input.trim_end_matches(['\n', '\0']);
         if name != "read" || parsed.has("-a") {
             let items = line
@@ -235,6 +236,7 @@ impl Lowering<'_> {
             (line.contains('\n') && !parsed.has("-d")) || line.has_unknown() && names.len() > 1;
         let mut pieces = line.trim_start().splitn(names.len(), |c| separators.contains(c));
         for name in names {
+            self.spend(if vague { line.len() / 8 } else { 0 })?;
             self.subscripts(name, &mut state)?;
             state.set(
                 name,

@@ -46,7 +46,7 @@ impl Lowering<'_> {
 
     pub(super) fn settle(&mut self, states: States) -> Step<States> {
         if states.len() > 1 {
-            self.spend(states.iter().map(|state| 32 * state.variables.len()).sum())?;
+            self.spend(states.iter().map(|state| 16 * state.variables.len()).sum())?;
         }
         state::settle(states)
     }

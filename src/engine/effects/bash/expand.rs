@@ -2,8 +2,8 @@
 
 use super::State;
 use super::simple::is_name;
+use crate::engine::budget;
 use crate::engine::effects::Gap;
-use crate::engine::effects::flow::{MAX_VALUE_BYTES, too_much_text};
 use crate::engine::effects::lowering::{Limit, Lowering, Step};
 use crate::engine::shell::ast::{Part, Word};
 use crate::engine::shell::{self, braces};
@@ -66,8 +66,9 @@ impl Fields {
                 self.push_quoted(item);
             } else if self.mode != Mode::Fields {
                 self.push_bare(item);
-            } else {
-                for (index, piece) in item.split(|c| separators.contains(c)).enumerate() {
+            } else if budget::affords(item.len() * (separators.len() / 64)) {
+                let pieces = item.split(|c| separators.contains(c));
+                for (index, piece) in budget::affordable(pieces).enumerate() {
                     if index > 0 {
                         self.close();
                     }
@@ -211,9 +212,7 @@ impl Lowering<'_> {
             }
             let size = fields.open.as_ref().map_or(0, String::len);
             self.spend(size.saturating_sub(size_before))?;
-            if size > MAX_VALUE_BYTES {
-                return Err(too_much_text());
-            }
+            budget::hold(size)?;
         }
         Ok(())
     }
@@ -242,6 +241,7 @@ impl Lowering<'_> {
 
     /// Where bash takes text as a number or a name, it runs the substitution in `a[$(…)]`, quoted or not.
     pub(super) fn subscripts(&mut self, text: &str, state: &mut State) -> Step {
+        self.spend(text.len() / 64)?;
         let subscript = text
             .split_once('[')
             .filter(|(name, _)| is_name(name.rsplit([' ', '=', '+']).next().unwrap_or(name)));

@@ -184,7 +184,9 @@ impl Lowering<'_> {
                 _ => vec![items.concat().scrambled()],
             });
         }
-        self.spend(items.len() * MAX_EDITED_BYTES)?;
+        let places = |item: &MarkedText| if operator == "//" { item.len().max(1) } else { 1 };
+        let cost = |item| MAX_EDITED_BYTES / 4 + places(item) * replacement.len();
+        self.spend(items.iter().map(cost).sum())?;
         let edit = |item: &MarkedText| {
             let known =
                 !item.has_unknown() && !pattern.has_unknown() && item.len() <= MAX_EDITED_BYTES;

@@ -7,6 +7,7 @@ use super::object::Object;
 use super::operations::{Call, Sink};
 use super::syntax::Node;
 use super::walk::Walk;
+use crate::engine::budget::affordable;
 use crate::engine::effects::lowering::Step;
 use crate::engine::value::marks::{ALL, Marked, MarkedText, STAR, UNKNOWN};
 
@@ -37,6 +38,7 @@ impl Walk<'_, '_> {
     }
 
     pub(crate) fn assign(&mut self, target: &Node, value: Object) -> Step {
+        self.lowering.spend(1)?;
         match target {
             Node::Name(name) => self.set(self.scope, name, value),
             Node::Outer(name) => self.set(self.scope_of(name).unwrap_or(0), name, value),
@@ -163,7 +165,9 @@ impl Walk<'_, '_> {
             Object::Map(_) => self.heap.entries(object).into_keys().map(Object::from).collect(),
             Object::Environment => vec![Object::Text(ALL.into())],
             Object::Library(..) => vec![object.clone()],
-            other => self.heap.text(other).lines().map(|line| line.to_owned().into()).collect(),
+            other => {
+                affordable(self.heap.text(other).lines()).map(|it| it.to_owned().into()).collect()
+            }
         };
         object.alternatives().iter().flat_map(items).collect()
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::conditions::Filter;
 use super::operations::Stream;
+use crate::engine::budget::{self, affordable};
 use crate::engine::value::marks::{FRESH, Marked, MarkedText, UNKNOWN};
 
 /// More alternatives than this are no longer told apart.
@@ -87,13 +88,11 @@ pub(crate) struct Heap {
     pub maps: Vec<BTreeMap<MarkedText, Object>>,
     /// What the whole environment reads as.
     pub environment: MarkedText,
-    /// How much has been looked at since the walk last paid for it.
-    pub work: std::cell::Cell<usize>,
 }
 
 impl Heap {
     pub(crate) fn list(&mut self, items: impl IntoIterator<Item = Object>) -> Object {
-        self.lists.push(items.into_iter().collect());
+        self.lists.push(affordable(items).collect());
         Object::List(self.lists.len() - 1)
     }
 
@@ -108,21 +107,14 @@ impl Heap {
     /// The items of a list; nothing for anything else.
     pub(crate) fn items(&self, object: &Object) -> Vec<Object> {
         let Object::List(index) = object else { return Vec::new() };
-        let items = self.lists.get(*index).cloned().unwrap_or_default();
-        self.charge(items.iter());
-        items
+        let items = self.lists.get(*index).into_iter().flatten();
+        affordable(items).cloned().collect()
     }
 
     /// The entries of a map; nothing for anything else.
     pub(crate) fn entries(&self, object: &Object) -> BTreeMap<MarkedText, Object> {
-        let entries = self.map_of(object).cloned().unwrap_or_default();
-        self.charge(entries.values());
-        entries
-    }
-
-    fn charge<'o>(&self, copied: impl Iterator<Item = &'o Object>) {
-        let size = |object: &Object| 4 + object.as_text().map_or(0, str::len) / 8;
-        self.work.update(|work| work + copied.map(size).sum::<usize>());
+        let entries = self.map_of(object).filter(|entries| budget::affords(entries.len()));
+        entries.cloned().unwrap_or_default()
     }
 
     pub(crate) fn map_of(&self, object: &Object) -> Option<&BTreeMap<MarkedText, Object>> {
@@ -136,6 +128,7 @@ impl Heap {
     /// What `object` reads as. Of a collection, only where its parts came from is kept.
     pub(crate) fn text(&self, object: &Object) -> MarkedText {
         match object {
+            _ if !budget::affords(0) => UNKNOWN.into(),
             Object::Nothing => UNKNOWN.into(),
             Object::Truth(truth) => truth.to_string(),
             Object::Number(number) => number.to_string(),
@@ -149,7 +142,7 @@ impl Heap {
     pub(crate) fn origins(&self, objects: &[Object]) -> MarkedText {
         let (mut waiting, mut seen, mut text) =
             (objects.to_vec(), HashSet::new(), MarkedText::new());
-        while let Some(object) = waiting.pop() {
+        while let Some(object) = waiting.pop().filter(|_| budget::affords(1)) {
             match &object {
                 Object::Text(part) if !part.is_exact() => text += part,
                 Object::Stream(stream) => text += &stream.content,
@@ -170,9 +163,9 @@ impl Heap {
 
     /// One of `objects`; unknown if there are none.
     pub(crate) fn any(&self, objects: impl IntoIterator<Item = Object>) -> Object {
-        let objects: Vec<Object> = objects.into_iter().collect();
+        let objects: Vec<Object> = affordable(objects).collect();
         let mut distinct = Vec::new();
-        for object in objects.iter().flat_map(Object::alternatives) {
+        for object in affordable(objects.iter().flat_map(Object::alternatives)) {
             if distinct.len() > MAX_ALTERNATIVES {
                 return self.origins(&objects).into();
             }
@@ -180,7 +173,6 @@ impl Heap {
                 distinct.push(object.clone());
             }
         }
-        self.charge(distinct.iter());
         match distinct.len() {
             0 | 1 => distinct.pop().unwrap_or_else(Object::unknown),
             _ => Object::Any(distinct.into()),
@@ -190,7 +182,7 @@ impl Heap {
     /// Each way of choosing among the alternatives in `objects`.
     pub(crate) fn combinations(&self, objects: &[Object]) -> Vec<Vec<Object>> {
         let mut ways = vec![Vec::new()];
-        for object in objects {
+        for object in affordable(objects) {
             // Where there is something else to choose, `None` would only raise an error.
             let mut choices = object.alternatives().to_vec();
             if choices.len() > 1 {
@@ -207,7 +199,6 @@ impl Heap {
                 ways = ways.iter().flat_map(choose).collect();
             }
         }
-        self.charge(ways.iter().flatten());
         ways
     }
 }

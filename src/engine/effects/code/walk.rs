@@ -7,11 +7,12 @@ use super::Language;
 use super::calls::Closure;
 use super::object::{Heap, Object};
 use super::syntax::Node;
+use crate::engine::budget::{self, affordable};
 use crate::engine::effects::bash::State;
 use crate::engine::effects::lowering::{Limit, Lowering, Step};
 use crate::engine::value::marks::MarkedText;
 
-const NODE_COST: usize = 24;
+const NODE_COST: usize = 8;
 /// Expressions within one another, counted through calls.
 const MAX_DEPTH: usize = 400;
 /// Loops within loops take their items one by one up to this many rounds, and then all at once.
@@ -85,13 +86,15 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     pub(crate) fn evaluate(&mut self, node: &Node) -> Step<Object> {
         let object = self.deeper(|this| this.value_of(node))?;
-        self.lowering.spend(object.as_text().map_or(0, str::len) / 4)?;
+        let size = object.as_text().map_or(0, str::len);
+        budget::hold(size)?;
+        self.lowering.spend(size / 8)?;
         Ok(object)
     }
 
     /// Pays for one step, which may lead to others.
     pub(crate) fn deeper(&mut self, step: impl FnOnce(&mut Self) -> Step<Object>) -> Step<Object> {
-        self.lowering.spend(NODE_COST + self.heap.work.take())?;
+        self.lowering.spend(NODE_COST)?;
         if self.depth >= MAX_DEPTH {
             return Err(Limit(format!("its code calls more than {MAX_DEPTH} levels deep")));
         }
@@ -208,7 +211,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         mut compute: impl FnMut(&mut Self, &[Object]) -> Step<Object>,
     ) -> Step<Object> {
         let ways = self.heap.combinations(objects);
-        let results = ways.iter().map(|way| compute(self, way)).collect::<Step<Vec<_>>>()?;
+        let results = affordable(&ways).map(|way| compute(self, way)).collect::<Step<Vec<_>>>()?;
         Ok(self.heap.any(results))
     }
 

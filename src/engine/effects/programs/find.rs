@@ -207,6 +207,8 @@ impl Lowering<'_> {
             Action::Delete => self.touch(Verb::Delete, call.cwd(), path, false),
             Action::WriteTo(file) => self.touch(Verb::Write, call.cwd(), file, false),
             Action::Run(command) => {
+                let places: usize = command.iter().map(|word| word.matches("{}").count()).sum();
+                self.spend(places * path.len())?;
                 let words: Vec<MarkedText> =
                     command.iter().map(|word| word.replace("{}", path)).collect();
                 self.program(&words, call.state)

@@ -2,6 +2,7 @@
 
 use super::Facts;
 use super::saving::only_reads;
+use crate::engine::budget::affordable;
 use crate::engine::effects::{Effect, Verb, paths};
 use crate::engine::machine::git::{Git, Untracked};
 use crate::engine::machine::work_tree::{self, WorkTree};
@@ -117,7 +118,7 @@ impl Facts<'_> {
             _ => return None,
         };
         // What runs before it in the call may bring other work within its reach.
-        let mut earlier = self.effects.iter().take_while(|it| !std::ptr::eq(*it, effect));
+        let mut earlier = affordable(self.effects).take_while(|it| !std::ptr::eq(*it, effect));
         if !earlier
             .all(|it| only_reads(it) || it.command == effect.command || self.is_discarding(it))
         {
@@ -135,7 +136,7 @@ impl Facts<'_> {
         let moves_nothing = |it: &Effect| {
             reach(&it.command, |word| word == "HEAD").is_some_and(|it| !it.drops_refs)
         };
-        let mut same_command = self.effects.iter().filter(|it| it.command == effect.command);
+        let mut same_command = affordable(self.effects).filter(|it| it.command == effect.command);
         same_command.any(|it| it.verb == Hazard::DISCARD_WORK.into() && moves_nothing(it))
     }
 

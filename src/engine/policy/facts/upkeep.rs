@@ -1,6 +1,7 @@
 //! The routine changes to a machine that switch nothing on and lose nothing.
 
 use super::EffectFacts;
+use crate::engine::budget::affordable;
 use crate::engine::effects::{Effect, Verb};
 use crate::engine::packs::Place;
 
@@ -25,7 +26,7 @@ impl EffectFacts<'_> {
         let is_cp = || matches!(effect.program().as_deref(), Some("cp" | "gcp"));
         let Some(copy) = effect.location().filter(|_| is_cp()) else { return false };
         let is_source = |it: &&Effect| it.verb == Verb::Read && it.command == effect.command;
-        let mut sources = facts.effects.iter().filter(is_source).filter_map(Effect::location);
+        let mut sources = affordable(facts.effects).filter(is_source).filter_map(Effect::location);
         let in_drop_in = self.candidates().iter().any(|it| facts.is_in(&Place::DROP_INS, it));
         sources.any(|source| {
             let (original, copy_name) = (source.to_string(), copy.to_string());

@@ -2,10 +2,10 @@
 
 use super::paths::glob;
 use super::{Call, File};
+use crate::engine::budget::{self, affordable};
 use crate::engine::effects::code::conditions::ANY_EXTENSION;
 use crate::engine::effects::code::object::Object;
 use crate::engine::effects::code::walk::Walk;
-use crate::engine::effects::flow::{MAX_VALUE_BYTES, too_much_text};
 use crate::engine::effects::lowering::Step;
 use crate::engine::shell::escapes;
 use crate::engine::value::marks::{
@@ -69,6 +69,7 @@ impl Walk<'_, '_> {
             Text::Fresh => FRESH.into(),
             Text::Fact => UNKNOWN.into(),
             Text::Trim => {
+                self.lowering.spend(text.len() * (second.len() / 64))?;
                 let cut = |c: char| {
                     call.at(1).as_exact().map_or(c.is_whitespace(), |set| set.contains(c))
                 };
@@ -145,8 +146,7 @@ impl Walk<'_, '_> {
         if !old.is_exact() || old.is_empty() {
             return Ok([text, new].concat().scrambled());
         }
-        let growth = text.matches(old).count().checked_mul(new.len());
-        self.lowering.spend(growth.ok_or_else(too_much_text)?)?;
+        budget::hold(text.matches(old).count().saturating_mul(new.len()))?;
         Ok(match text.contains(old) || text.is_exact() {
             true => text.replace(old, new),
             // Some of the files, under other names.
@@ -162,9 +162,9 @@ impl Walk<'_, '_> {
                 vec![self.lowering.names_only(text)?, text.into()]
             }
             Some("") => vec![text.scrambled()],
-            Some("\n") => text.lines().map(Into::into).collect(),
-            Some(separator) => text.split(separator).map(Into::into).collect(),
-            None => text.split_whitespace().map(Into::into).collect(),
+            Some("\n") => affordable(text.lines()).map(Into::into).collect(),
+            Some(separator) => affordable(text.split(separator)).map(Into::into).collect(),
+            None => affordable(text.split_whitespace()).map(Into::into).collect(),
         };
         Ok(self.texts(parts))
     }
@@ -178,7 +178,7 @@ impl Walk<'_, '_> {
             _ => return Ok(self.origins_of(call).into()),
         };
         let (separator, items) = (separator.as_text().unwrap_or(""), self.heap.items(items));
-        self.lowering.spend(separator.len() * items.len())?;
+        budget::hold(separator.len() * items.len())?;
         self.for_each_way(&items, |this, items| {
             let texts: Vec<MarkedText> = items.iter().map(|item| this.heap.text(item)).collect();
             Ok(texts.join(separator).into())
@@ -228,8 +228,8 @@ impl Walk<'_, '_> {
     ) -> MarkedText {
         let mut pieces = format.split(opening);
         let mut text = MarkedText::from(pieces.next().unwrap_or_default());
-        for piece in pieces {
-            match field(piece).filter(|_| text.len() < MAX_VALUE_BYTES) {
+        for piece in affordable(pieces) {
+            match field(piece) {
                 Some((value, rest)) => {
                     // A mark that was taken for part of the field must not get lost with it.
                     let field = piece.strip_suffix(rest).unwrap_or_default();

@@ -2,12 +2,19 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 
-use tree_sitter::{Language, Parser};
+use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 
 use super::{MAX_NESTING, Node, Parsed, too_deep};
+use crate::engine::budget;
 use crate::engine::effects::lowering::{Limit, Step};
 use crate::engine::value::marks::{Marked, is_mark};
+
+/// What the parser does between two reports of progress. Its memory is not metered, so this is for both.
+const PROGRESS_COST: usize = 1500;
+/// The same, while it looks for a way past a syntax error.
+const RECOVERY_COST: usize = 6000;
 
 struct Reading<'s> {
     source: &'s str,
@@ -28,7 +35,15 @@ pub(crate) fn parse(grammar: &Language, source: &str, convert: fn(Syntax) -> Nod
     let mut parser = Parser::new();
     // To the grammar a mark is part of a name, of just as many bytes.
     let plain = source.replace(is_mark, "____");
-    let tree = parser.set_language(grammar).ok().and_then(|()| parser.parse(&plain, None));
+    let mut pay = |state: &ParseState| {
+        let cost = if state.has_error() { RECOVERY_COST } else { PROGRESS_COST };
+        if budget::affords(cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut pay);
+    let mut text = |offset, _| plain.as_bytes().get(offset..).unwrap_or_default();
+    let tree = parser.set_language(grammar).ok();
+    let tree = tree.and_then(|()| parser.parse_with_options(&mut text, None, Some(options)));
+    budget::spend(0)?;
     let tree = tree.ok_or_else(|| Limit("its code could not be read".into()))?;
     let reading = Reading { source, convert, too_deep: false.into(), outer_names: <_>::default() };
     let root = Syntax { node: tree.root_node(), reading: &reading, depth: 0 };

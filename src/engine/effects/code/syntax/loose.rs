@@ -3,6 +3,7 @@
 
 use super::tokens::{Lexer, Token};
 use super::{MAX_NESTING, Node, perl, too_deep};
+use crate::engine::budget;
 use crate::engine::effects::code::Language;
 use crate::engine::effects::lowering::Step;
 
@@ -54,6 +55,7 @@ impl<'t> Parser<'t> {
 
     /// Counts one more level of the tree that is being built.
     fn descend(&mut self) -> Step {
+        budget::spend(8)?;
         self.depth += 1;
         if self.depth > MAX_NESTING { Err(too_deep()) } else { Ok(()) }
     }
