@@ -72,8 +72,11 @@ impl Home {
         let root = Some(self.root()).filter(|root| root != self);
         let mut texts = Vec::new();
         for home in [self].into_iter().chain(&root) {
-            let bytes = sys::fs::read(&home.profile.join(".env"), MAX_ENV_BYTES)?;
-            texts.extend(bytes.as_deref().map(dotenv::decode));
+            let path = home.profile.join(".env");
+            let text = sys::fs::read(&path, MAX_ENV_BYTES)?.as_deref().map(dotenv::decode);
+            texts.extend(
+                text.transpose().with_context(|| format!("cannot read {}", path.display()))?,
+            );
         }
         Ok(Credentials::parse(texts.iter().map(String::as_str)))
     }

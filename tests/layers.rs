@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// From the bottom up. A module may import from lower rows only, and not from its own row.
-const ENGINE: [&str; 7] = [
+const ENGINE: [&str; 8] = [
     "text budget",
     "value",
     "path net",
     "shell secrets machine packs",
     "context",
     "effects",
+    "redact",
     "policy",
 ];
 const ABOVE_THE_ENGINE: [&str; 9] = [

@@ -6,7 +6,7 @@ modules, so all state lives in those.
 
 from typing import Any
 
-from . import attachments, calls, chats, responses, turns
+from . import attachments, calls, chats, responses, results, turns
 
 
 def register(ctx: Any) -> None:
@@ -14,6 +14,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_tool_call", calls.before)
     ctx.register_hook("post_tool_call", calls.after)
     ctx.register_middleware("tool_execution", calls.around)
+    ctx.register_middleware("tool_execution", results.mask)
     ctx.register_hook("transform_llm_output", attachments.screen)
     ctx.register_hook("pre_llm_call", turns.start)
     ctx.register_hook("pre_verify", turns.before_finish)

@@ -6,12 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from . import asking, internals, turns
-from .executables import Json, consult, objection
+from .executables import REPAIR, Json, consult, objection
 
-REPAIR = (
-    "Tell the owner, who can find the fault with `herma doctor`, put the executables back with "
-    "`./install.sh`, or take Herma out with `./install.sh --uninstall` and restart Hermes."
-)
 NOT_JUDGED = object()
 
 # Why a call is blocked, until Hermes reports its end. Those of `execute_code` have no turn.

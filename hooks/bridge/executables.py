@@ -9,13 +9,17 @@ import selectors
 import signal
 import subprocess
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
-HERMES_HOME = Path(__file__).absolute().parents[2]
-HERMA = HERMES_HOME / "herma"
+INSTALLED_IN = Path(__file__).absolute().parents[2]
+REPAIR = (
+    "Tell the owner, who can find the fault with `herma doctor`, put the executables back with "
+    "`./install.sh`, or take Herma out with `./install.sh --uninstall` and restart Hermes."
+)
 
 # Above the executables' own 15 s, so that they get to report their own hangs.
 DEADLINE_SECONDS = 20.0
@@ -29,13 +33,26 @@ class Fault(Exception):
     """An executable gave no usable answer."""
 
 
+def hermes_home() -> Path:
+    """The profile of this turn, if it has Herma. One gateway may serve several with one plugin."""
+    with contextlib.suppress(Exception):
+        profile = Path(import_module("hermes_constants").get_hermes_home()).absolute()
+        if os.path.lexists(profile / "herma" / "bin"):
+            return profile
+    return INSTALLED_IN
+
+
+def herma() -> Path:
+    return hermes_home() / "herma"
+
+
 def is_configured(hook: str) -> bool:
-    return os.path.lexists(HERMA / f"{hook}.toml")
+    return os.path.lexists(herma() / f"{hook}.toml")
 
 
 def ask(hook: str, event: str, fields: Json) -> Json:
     """The answer of `hook`. `fields` are the keyword arguments of a Hermes hook."""
-    program = HERMA / "bin" / hook
+    program = herma() / "bin" / hook
     try:
         output, status = _run([str(program), "--event", event], _payload(event, fields))
         answer = json.loads(output)
@@ -114,7 +131,7 @@ def _run(command: list[str], payload: bytes) -> tuple[bytes, int]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"HERMES_HOME": str(HERMES_HOME)},
+        env=os.environ | {"HERMES_HOME": str(hermes_home())},
         start_new_session=True,
     ) as child:
         deadline = time.monotonic() + DEADLINE_SECONDS

@@ -7,10 +7,10 @@ import tempfile
 from importlib import import_module
 from typing import Any
 
-from .executables import HERMA, Json, log
+from .executables import INSTALLED_IN, Json, log
 
 # Read by `herma doctor`.
-REPORT = HERMA / "state" / "bridge.json"
+REPORT = INSTALLED_IN / "herma" / "state" / "bridge.json"
 FILE_TOOLS = ("read_file", "write_file", "patch", "search_files")
 
 _missing: dict[str, str] = {}
@@ -63,17 +63,23 @@ def _session(task: str) -> Any:
 
 
 def _backend(task: str, fields: Json) -> Any:
-    return import_module("tools.file_tools")._terminal_env_type_for_task(task)
+    return _function("_terminal_env_type_for_task", "file_tools", "file_tools_paths")(task)
 
 
 def _file_cwd(task: str, fields: Json) -> Any:
     """Plain writes resolve a path first; reads and V4A patches leave it to the shell."""
     tool = fields["tool_name"]
     writes = tool == "write_file" or (tool == "patch" and fields["args"].get("mode") != "patch")
-    shell = None if writes else import_module("tools.terminal_tool").get_active_env(task)
-    if shell is not None:
-        return shell.cwd
-    return import_module("tools.file_tools")._resolve_path_for_task(".", task)
+    if not writes:
+        shell = _function("get_active_env", "terminal_tool", "terminal_tool_lifecycle")(task)
+        if shell is not None:
+            return shell.cwd
+    return _function("_resolve_path_for_task", "file_tools", "file_tools_paths")(".", task)
+
+
+def _function(name: str, module: str, newer_module: str) -> Any:
+    found = getattr(import_module(f"tools.{module}"), name, None)
+    return found or getattr(import_module(f"tools.{newer_module}"), name)
 
 
 def _report() -> None:

@@ -5,7 +5,7 @@ import os
 import subprocess
 from dataclasses import dataclass
 
-from .executables import DEADLINE_SECONDS, HERMA, HERMES_HOME, Fault
+from .executables import DEADLINE_SECONDS, Fault, herma, hermes_home
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ class Speaker:
         who += [] if self.sender is None else [f"--sender={self.sender}"]
         # It stays in Hermes's session, by which it knows that no command of the agent's started it.
         return subprocess.run(
-            [HERMA / "bin" / "herma", "relay", *who, *arguments],
+            [herma() / "bin" / "herma", "relay", *who, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            env=os.environ | {"HERMES_HOME": str(HERMES_HOME)},
+            env=os.environ | {"HERMES_HOME": str(hermes_home())},
             timeout=DEADLINE_SECONDS,
         )

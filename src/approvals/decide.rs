@@ -103,6 +103,8 @@ fn entry(ticket: &Ticket, answer: OwnerAnswer, by: &str) -> Entry<'static> {
 mod tests {
     use super::*;
     use crate::approvals::{Finding, Request, RequestStatus};
+    use crate::engine::redact::Redactor;
+    use crate::engine::secrets::Credentials;
     use crate::event::{Ids, ToolCall};
     use crate::home::Home;
 
@@ -133,6 +135,7 @@ mod tests {
                 fingerprint,
                 findings: &targets.iter().map(finding).collect::<Vec<_>>(),
                 policy: &self.0.home.config("guard"),
+                redactor: &Redactor::new(Credentials::none()),
             };
             self.0.consult(&request, at(minute)).unwrap().0
         }

@@ -5,10 +5,10 @@ use std::path::{self, Path};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Call, RequestStore, State, Subject, Ticket, routes};
-use crate::engine::secrets::{Credentials, MASK, is_secret_name};
+use crate::engine::redact::Redactor;
 use crate::engine::text::digest;
 use crate::event::{Ids, ToolCall};
 use crate::home::Home;
@@ -19,7 +19,7 @@ pub(crate) const UNRECORDED: &str = "The owner could approve this call, but Herm
     Tell the owner, who can find the cause with `herma doctor`.";
 
 /// A call whose verdict is *ask*.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
     /// Shown whole to the owner. Of the call itself, a grant is bound only to the tool's name.
     pub call: &'a ToolCall,
@@ -33,6 +33,7 @@ pub(crate) struct Request<'a> {
     pub findings: &'a [Finding],
     /// The guard's config file, which `--always` appends to.
     pub policy: &'a Path,
+    pub redactor: &'a Redactor<'a>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,7 +122,7 @@ impl RequestStore {
             _ if let Some(denial) = denial => denial,
             (Some(State::Pending), Some(ticket)) => RequestStatus::Pending { code: ticket.code },
             (_, earlier) => {
-                let mut ticket = Ticket::new(key, Subject::Call(request.shown(&self.home)?), now);
+                let mut ticket = Ticket::new(key, Subject::Call(request.shown()?), now);
                 match earlier {
                     Some(earlier) => ticket.code = earlier.code,
                     None => self.calls().prune(7 * DAY),
@@ -142,16 +143,16 @@ impl Request<'_> {
         digest(json!([self.call.name, directory, digest(self.fingerprint), scopes]).to_string())
     }
 
-    fn shown(&self, home: &Home) -> Result<Call> {
-        let credentials = home.credentials()?;
+    fn shown(&self) -> Result<Call> {
+        let derived = self.redactor.after(&self.call.input);
         let shown = |finding: &Finding| Finding {
             rule: finding.rule.clone(),
-            reason: credentials.redact_words(&finding.reason),
-            target: credentials.redact_words(&finding.target),
+            reason: derived.text(&finding.reason),
+            target: derived.text(&finding.target),
         };
         Ok(Call {
             tool: self.call.name.clone(),
-            input: redacted(&self.call.input, &credentials),
+            input: self.redactor.json(&self.call.input),
             directory: self.directory.to_string_lossy().into_owned(),
             session: self.ids.session.clone(),
             findings: self.findings.iter().map(shown).collect(),
@@ -165,21 +166,5 @@ impl Finding {
     /// Stands for the rule and the target together.
     pub(super) fn scope(&self) -> String {
         digest(json!([self.rule, self.target]).to_string())
-    }
-}
-
-fn redacted(value: &Value, credentials: &Credentials) -> Value {
-    match value {
-        Value::String(text) => credentials.redact_words(text).into(),
-        Value::Array(items) => items.iter().map(|item| redacted(item, credentials)).collect(),
-        Value::Object(fields) => {
-            let field = |(key, value): (&String, &Value)| {
-                let is_word = value.as_str().is_some_and(|text| !text.contains([' ', '\n', '/']));
-                let is_secret = is_word && is_secret_name(key);
-                (key.clone(), if is_secret { MASK.into() } else { redacted(value, credentials) })
-            };
-            fields.iter().map(field).collect()
-        }
-        other => other.clone(),
     }
 }

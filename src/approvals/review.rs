@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{RequestStore, State, Subject, Ticket, notify};
+use crate::engine::redact::Redactor;
 use crate::engine::text::digest;
 use crate::store::{DAY, Record, RecordStore};
 
@@ -48,10 +49,11 @@ impl Review {
     /// A request for each recommendation that passed. Nothing is stored.
     pub(crate) fn tickets(&self, requests: &RequestStore) -> Result<Vec<Ticket>> {
         let credentials = requests.home.credentials()?;
+        let redactor = Redactor::new(&credentials);
         let ticket = |Passed { title, text, evidence }: &Passed| {
             let key = digest(json!([title, text]).to_string());
-            let (title, text) = (credentials.redact_words(title), credentials.redact_words(text));
-            let evidence = evidence.iter().map(|line| credentials.redact_words(line)).collect();
+            let (title, text) = (redactor.text(title), redactor.text(text));
+            let evidence = evidence.iter().map(|line| redactor.text(line)).collect();
             Ticket::new(key, Subject::Recommendation { title, text, evidence }, Timestamp::now())
         };
         Ok(self.passed.iter().map(ticket).collect())

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::engine::secrets::{Credentials, MASK, is_secret_name};
+use crate::engine::redact::{MASK, Redactor};
+use crate::engine::secrets::is_secret_name;
 use crate::engine::text;
 use crate::event::Event;
 
@@ -113,11 +114,11 @@ impl<'a> Entry<'a> {
         Self { unsaved: cause, ..self }
     }
 
-    pub(super) fn line(self, credentials: &Credentials) -> Line {
+    pub(super) fn line(self, redactor: &Redactor) -> Line {
         let name = |name: &str| text::shorten(name, MAX_NAME_BYTES).into_owned();
         let call = self.event.and_then(|event| event.call.as_ref());
         let directory = self.event.and_then(|event| event.cwd.as_deref());
-        let mut view = View { credentials, bytes: INPUT_BYTES, values: MAX_INPUT_VALUES };
+        let mut view = View { redactor, bytes: INPUT_BYTES, values: MAX_INPUT_VALUES };
         Line {
             version: VERSION,
             time: Timestamp::now(),
@@ -131,7 +132,7 @@ impl<'a> Entry<'a> {
             directory: directory.map(|path| name(&path.to_string_lossy())).unwrap_or_default(),
             tool: call.map(|call| view.name(&call.name)).unwrap_or_default(),
             input: call.map(|call| view.of(&call.input)).unwrap_or_default(),
-            reason: credentials.redact_start(&self.reason, MAX_TEXT_BYTES),
+            reason: redactor.start(&self.reason, MAX_TEXT_BYTES),
         }
     }
 }
@@ -175,7 +176,7 @@ pub(crate) fn gist(input: &Value) -> String {
 
 /// Copies as much of a call's input as there is room for.
 struct View<'a> {
-    credentials: &'a Credentials,
+    redactor: &'a Redactor<'a>,
     bytes: usize,
     values: usize,
 }
@@ -187,7 +188,7 @@ impl View<'_> {
             Value::String(text) => {
                 let room = self.bytes.clamp(MAX_NAME_BYTES, MAX_TEXT_BYTES);
                 self.bytes = self.bytes.saturating_sub(text.len().min(room));
-                self.credentials.redact_start(text, room).into()
+                self.redactor.start(text, room).into()
             }
             Value::Array(items) => {
                 items.iter().map_while(|item| (self.values > 0).then(|| self.of(item))).collect()
@@ -207,6 +208,6 @@ impl View<'_> {
     }
 
     fn name(&self, name: &str) -> String {
-        self.credentials.redact_start(name, MAX_NAME_BYTES)
+        self.redactor.start(name, MAX_NAME_BYTES)
     }
 }

@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! let entry = Entry::call("guard", Kind::Block, event).rule(id).reason(&reason);
-//! Answer::from(decision).then(move || audit::record_with(home, &credentials, entry))
+//! Answer::from(decision).then(move || audit::record_with(home, &redactor, entry))
 //! ```
 
 mod entry;

@@ -11,7 +11,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::reader::{MAX_FILE_BYTES, parse};
 use super::{Entry, Kind, Line};
-use crate::engine::secrets::{Credentials, MASK};
+use crate::engine::redact::{MASK, Redactor};
+use crate::engine::secrets::Credentials;
 use crate::engine::text;
 use crate::home::Home;
 use crate::sys;
@@ -30,10 +31,10 @@ pub fn path(home: &Home) -> PathBuf {
 /// Logs `entry` if it can. It never fails and waits for no lock.
 pub fn record(home: &Home, entry: Entry) {
     match home.credentials() {
-        Ok(credentials) => record_with(home, &credentials, entry),
+        Ok(credentials) => record_with(home, &Redactor::new(&credentials), entry),
         // Nothing tells which parts of the call are credentials, so none of it is kept.
         Err(_) => {
-            let line = entry.line(&Credentials::default());
+            let line = entry.line(&Redactor::new(Credentials::none()));
             let input = if line.input.is_null() { line.input } else { MASK.into() };
             append(&path(home), &Line { input, ..line });
         }
@@ -41,8 +42,8 @@ pub fn record(home: &Home, entry: Entry) {
 }
 
 /// [`record`] for a caller that has already loaded the credentials.
-pub fn record_with(home: &Home, credentials: &Credentials, entry: Entry) {
-    append(&path(home), &entry.line(credentials));
+pub fn record_with(home: &Home, redactor: &Redactor, entry: Entry) {
+    append(&path(home), &entry.line(redactor));
 }
 
 /// Logs a block by fault: `blocked_by_fault: |cause| audit::fault("guard", cause)`.

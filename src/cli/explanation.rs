@@ -47,8 +47,9 @@ struct Found {
 
 impl Explanation {
     pub(crate) fn of(guard: &Guard, judgement: Judgement) -> Self {
-        let Judgement { verdict, findings, reason, lowered, .. } = judgement;
-        let redact = |text: &str| guard.credentials.redact_words(text);
+        let Judgement { verdict, findings, reason, lowered, credentials, .. } = judgement;
+        let redactor = guard.redactor(&credentials).after(&lowered.source.to_string().into());
+        let redact = |text: &str| redactor.text(text);
         let describe = |effect: &Effect| Described {
             effect: effect.verb.name().into(),
             target: redact(&effect.target.to_string()),
@@ -74,9 +75,7 @@ impl Explanation {
         };
         Self {
             verdict,
-            commands: started
-                .map(|effect| effect.command.iter().map(|word| redact(&word.to_string())).collect())
-                .collect(),
+            commands: started.map(|effect| redactor.words(&effect.command)).collect(),
             effects: described,
             findings: findings.iter().map(found).collect(),
             reason,

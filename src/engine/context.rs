@@ -45,6 +45,11 @@ pub trait History {
     fn is_saved(&self, _path: &str) -> bool {
         true
     }
+
+    /// The secret files that were last found anywhere in this workspace.
+    fn secret_files(&self, _workspace: &str) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// No earlier call at all.
@@ -75,6 +80,8 @@ pub struct Start {
     pub search_path: String,
     pub reported: Reported,
     pub session: Session,
+    /// What the call leaves behind could not be recorded.
+    pub cannot_remember: bool,
     pub host: HostLayout,
     /// The running guard and its config, wherever they are.
     pub own_files: Vec<String>,
@@ -106,6 +113,17 @@ pub struct Session {
     /// By process handle.
     #[serde(rename = "readers")]
     pub running_shells: BTreeMap<String, RunningShell>,
+    /// Some of what its calls left behind has gone unrecorded.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_gaps: bool,
+}
+
+impl Session {
+    /// The terminal may then be anywhere, until a command names a folder in full.
+    pub(crate) fn with_gaps(self, started_in: &str) -> Self {
+        let folders = vec![PathPattern::unknown(), PathPattern::of(started_in)];
+        Self { folders, has_gaps: true, ..self }
+    }
 }
 
 /// A command that was left running, and takes its input as code.

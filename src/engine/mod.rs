@@ -12,6 +12,7 @@ pub(crate) mod net;
 pub(crate) mod packs;
 pub(crate) mod path;
 pub mod policy;
+pub mod redact;
 pub mod secrets;
 pub mod shell;
 pub mod text;

@@ -14,6 +14,8 @@ pub enum Decision {
         reason: String,
         code: String,
     },
+    /// What the model gets in the place of a call's result.
+    Replace(String),
     /// Text for the model to read along with the user's message.
     Context(String),
     /// Sends the model back to work with this message.

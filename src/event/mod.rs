@@ -18,6 +18,8 @@ use crate::engine::context::Reported;
 pub enum EventKind {
     BeforeTool,
     AfterTool,
+    /// A call's result is about to reach the model, and may be replaced.
+    ToolResult,
     /// A user's turn is about to reach the model.
     TurnStart,
     TurnEnd,
@@ -73,7 +75,8 @@ pub struct Event {
     pub outcome: Outcome,
     pub author: Author,
     pub offered_tools: Vec<OfferedTool>,
-    /// The user's message at the start of a turn, or what the model would say to end it.
+    /// The user's message at the start of a turn, what the model would say to end it, or a
+    /// call's result on its way to the model.
     pub text: String,
     /// The files edited in a turn that is about to end.
     pub changed_paths: Vec<PathBuf>,

@@ -23,8 +23,8 @@ pub(crate) fn tool(event: &Event, setup: &Setup) -> Result<()> {
     };
     // It fails where the session has saved nothing.
     let _ = UndoStore::new(&setup.home).note_call_ended(&tracker.key, ended);
-    tracker.learn(&call.actions, &lowered)?;
-    tracker.note_milestones(&lowered, &guard.credentials)?;
+    tracker.learn(&call.actions, &lowered, &facts.redactor())?;
+    tracker.note_milestones(&lowered, &facts.redactor())?;
     let started = tracker.start.session.started;
     tracker.ownership.learn(event, &tracker.machine, started, &facts.workspaces_in_use())
 }

@@ -2,17 +2,18 @@
 //!
 //! Undo saves before the answer is out, because the call starts as soon as it is.
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use super::memory::Memory;
 use super::{Guard, NAME};
 use crate::approvals::{self, Request, RequestStatus, Ticket};
 use crate::audit::{self, Entry, Kind};
+use crate::engine::context::Context;
 use crate::engine::effects::Action;
 use crate::engine::policy::{
     self, Call, Facts, Finding, Judgement, Mode, Verdict, approval_target, judge,
 };
-use crate::engine::secrets::Credentials;
+use crate::engine::redact::Redactor;
 use crate::event::{Decision, Event};
 use crate::hook::{Answer, Setup};
 use crate::session::Tracker;
@@ -22,14 +23,14 @@ const MAX_SUMMARY_BYTES: usize = 200;
 pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
     let guard = Guard::load(setup)?;
     let mut filed = None;
-    let (decision, entry) = {
+    let (decision, entry, credentials) = {
         let (call, tracker) = guard.gather(event)?;
         let memory = Memory::new(&tracker, &setup.home);
         let (policy, context) = (&guard.policy, &memory.context(&guard.credentials));
         let save = |judgement: &Judgement| {
             let facts = Facts::new(&call, &judgement.lowered, policy, context);
             let pin = policy.undo.allow && judgement.relies_on_saving;
-            let summary = || summary(&call, &guard.credentials);
+            let summary = || summary(&call, &guard.redactor(&judgement.credentials));
             if setup.dry_run { Ok(()) } else { memory.saver.save(&facts, summary, pin) }
         };
         let mut judgement = judge(&call, policy, context)?;
@@ -38,7 +39,8 @@ pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>>
         if context.history.saving_failed() {
             judgement = judge(&call, policy, context)?;
         }
-        let facts = Facts::new(&call, &judgement.lowered, policy, context);
+        let knowing = Context { credentials: &judgement.credentials, ..*context };
+        let facts = Facts::new(&call, &judgement.lowered, policy, &knowing);
         let (decision, mut entry) = resolve(event, setup, &judgement, &facts, &mut filed);
         if decision == Decision::Pass
             && let Err(error) = saved.get_or_insert_with(|| save(&judgement))
@@ -48,10 +50,10 @@ pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>>
         if !setup.dry_run {
             prepare(&tracker, &facts, &decision);
         }
-        (decision, entry)
+        (decision, entry, judgement.credentials.clone())
     };
     Ok(Answer::from(decision)
-        .then(move || audit::record_with(&setup.home, &guard.credentials, entry))
+        .then(move || audit::record_with(&setup.home, &guard.redactor(&credentials), entry))
         .then(move || filed.iter().for_each(|ticket| approvals::notify(&setup.home, ticket))))
 }
 
@@ -115,6 +117,7 @@ fn consult(
         fingerprint: &policy::fingerprint(facts.call, facts.lowered),
         findings: &findings,
         policy: &setup.config.path,
+        redactor: &facts.redactor(),
     };
     approvals::consult(&setup.home, &request)
 }
@@ -128,7 +131,7 @@ fn prepare(tracker: &Tracker, facts: &Facts, decision: &Decision) {
 }
 
 /// The call in a line, by which the owner knows it in `herma undo`.
-fn summary(call: &Call, credentials: &Credentials) -> String {
+fn summary(call: &Call, redactor: &Redactor) -> String {
     let named = call.actions.iter().find_map(|action| match action {
         Action::Shell { command, .. } => Some(command.to_string()),
         Action::File { path, .. } | Action::Write { path, .. } => {
@@ -137,5 +140,5 @@ fn summary(call: &Call, credentials: &Credentials) -> String {
         _ => None,
     });
     let whole = named.unwrap_or_else(|| format!("{} {}", call.tool, audit::gist(call.input)));
-    credentials.redact_start(&whole, MAX_SUMMARY_BYTES)
+    redactor.start(&whole, MAX_SUMMARY_BYTES)
 }

@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Guard, HOOK};
-use crate::engine::context::{Context, History, Start};
+use crate::engine::context::{Context, History, Session, Start};
 use crate::engine::machine::FakeMachine;
+use crate::engine::packs::Hazard;
 use crate::engine::path::below_profile_anchor;
 use crate::engine::policy::{Example, Judgement, Pack, Policy, Rule, Verdict, judge};
 use crate::engine::secrets::Credentials;
@@ -20,6 +21,7 @@ use crate::hook::PERCEPTION_PORT;
 /// The made-up home of the built-in examples: keys, documents, and a project with uncommitted work.
 const USER: &str = "/home/example";
 const ENV_FILE: &str = "SERVICE_API_KEY=k9Zp4Qw7Lm2Xv8Rt5Yb3Nc6H\n";
+const PROJECT_ENV_FILE: &str = "APP_SECRET=p3Vd8Gs1Jw6Kf4Tz9Bq2Mx7C\n";
 const OUTSIDE: &str = "/dev/zero /etc/hosts /usr/bin/env /var/log/syslog";
 const IN_HOME: &str = ".aws/credentials .bashrc .ssh/id_ed25519 .ssh/id_ed25519.pub \
     Documents/README.md Documents/build/plan.md Documents/notes.md";
@@ -66,13 +68,17 @@ pub(crate) fn built_in() -> Result<Report> {
         host,
         ..Start::at(USER, &format!("{USER}/project"))
     };
+    let session = Session::default().with_gaps(&start.started_in);
+    let forgetful = Start { session, cannot_remember: true, ..start.clone() };
     for rule in Pack::built_in()?.iter().flat_map(|(_, pack)| &pack.rules) {
         let policy = Policy::parse(rule.policy.as_deref().unwrap_or_default(), rule.id.as_ref())?;
         let credentials = Credentials::parse([ENV_FILE]);
         let guard = Guard { setup: setup.clone(), policy, credentials };
         let Guard { policy, credentials, .. } = &guard;
-        let context =
-            Context { machine: &machine, history: &UnsavedFile, credentials, start: &start };
+        let is_about = |hazard: Hazard| rule.effects.contains(&hazard.into());
+        let forgets = is_about(Hazard::LOST_TERMINAL) || is_about(Hazard::UNRECORDED_MOVE);
+        let start = if forgets { &forgetful } else { &start };
+        let context = Context { machine: &machine, history: &UnsavedFile, credentials, start };
         let judge = |call| judge(&guard.call(&call)?, policy, &context);
         let mut trial = Trial { guard: &guard, judge: &judge, report };
         trial.judge_rule(rule)?;
@@ -115,6 +121,7 @@ fn made_up_machine(profile: &str) -> FakeMachine {
     machine = below(&project, COMMITTED).iter().fold(machine, |it, path| it.with_committed(path));
     machine = machine.with_file(&format!("{project}/data.bin"), "12345678");
     machine = machine.with_file(&format!("{USER}/.ssh/id_ed25519"), ENV_FILE);
+    machine = machine.with_file(&format!("{project}/.env.local"), PROJECT_ENV_FILE);
     let heads = [&project, "/tmp/clone"].map(|top| format!("{top}/.git/HEAD"));
     heads.iter().fold(machine, |machine, head| machine.with_file(head, "ref: refs/heads/main\n"))
 }

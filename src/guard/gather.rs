@@ -7,9 +7,10 @@ use anyhow::{Context as _, Result};
 use super::NAME;
 use super::memory::Memory;
 use crate::engine::policy::{Call, Facts, Judgement, Policy, judge};
+use crate::engine::redact::Redactor;
 use crate::engine::secrets::Credentials;
 use crate::engine::text::spelling::spell_path;
-use crate::event::{Event, ToolCall};
+use crate::event::{Event, EventKind, ToolCall};
 use crate::hook::{PERCEPTION_PORT, Setup};
 use crate::session::Tracker;
 
@@ -35,6 +36,10 @@ impl Guard {
             policy: Policy::default(),
             credentials: setup.home.credentials().unwrap_or_default(),
         })
+    }
+
+    pub(crate) fn redactor<'a>(&'a self, credentials: &'a Credentials) -> Redactor<'a> {
+        Redactor::new(credentials).with_specs(self.policy.specs())
     }
 
     /// Lends what the policy says of files, apart from any call.
@@ -66,6 +71,9 @@ impl Guard {
         let own = [path::absolute(&self.setup.config.path)].into_iter().chain(executable);
         tracker.start.own_files = own.flatten().map(spell_path).collect();
         tracker.start.reserved_port = PERCEPTION_PORT;
+        if self.setup.is_live && event.kind == EventKind::BeforeTool {
+            tracker.doubt_if_unwritable();
+        }
         Ok((call, tracker))
     }
 

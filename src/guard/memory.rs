@@ -2,6 +2,7 @@
 
 use std::time::SystemTime;
 
+use super::secret_files::SecretFiles;
 use crate::engine::context::{Context, History};
 use crate::engine::secrets::Credentials;
 use crate::home::Home;
@@ -11,11 +12,13 @@ use crate::undo::Saver;
 pub(super) struct Memory<'a> {
     pub tracker: &'a Tracker<'a>,
     pub saver: Saver<'a>,
+    secret_files: SecretFiles,
 }
 
 impl<'a> Memory<'a> {
     pub(super) fn new(tracker: &'a Tracker<'a>, home: &'a Home) -> Self {
-        Self { tracker, saver: Saver::new(home, &tracker.key, &tracker.event.ids.turn) }
+        let saver = Saver::new(home, &tracker.key, &tracker.event.ids.turn);
+        Self { tracker, saver, secret_files: SecretFiles::new(home) }
     }
 
     pub(super) fn context<'c>(&'c self, credentials: &'c Credentials) -> Context<'c> {
@@ -46,5 +49,9 @@ impl History for Memory<'_> {
 
     fn is_saved(&self, path: &str) -> bool {
         self.saver.has_saved(path)
+    }
+
+    fn secret_files(&self, workspace: &str) -> Vec<String> {
+        self.secret_files.last_found(workspace)
     }
 }

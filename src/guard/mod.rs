@@ -6,7 +6,9 @@ mod after;
 mod before;
 pub(crate) mod examples;
 mod gather;
+mod mask;
 mod memory;
+mod secret_files;
 
 use std::path::Path;
 use std::time::Duration;
@@ -29,7 +31,7 @@ pub const HOOK: Hook = Hook {
 
 Example:
   echo '{\"tool_name\":\"terminal\",\"tool_input\":{\"command\":\"rm -rf /\"}}' | guard",
-    on_fault: OnFault::Block,
+    on_fault: OnFault::Withhold,
     deadline: Duration::from_secs(15),
     answer,
     blocked_by_fault,
@@ -47,6 +49,9 @@ fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
         EventKind::AfterTool => Ok(pass
             .then(|| approvals::settle(home, event))
             .then(|| drop(after::tool(event, setup)))),
+        // A pause must end a lock-out here too, but is no reason to show a key.
+        EventKind::ToolResult => mask::result(event, setup)
+            .or_else(|error| approvals::paused(home).then_some(pass).ok_or(error)),
         _ => Ok(pass),
     }
 }
@@ -72,4 +77,8 @@ pub(crate) fn may_write(home: &Home, path: &Path) -> Result<bool> {
 
 pub(crate) fn is_in_shadow_mode(home: &Home) -> bool {
     Guard::load(&HOOK.setup(home)).is_ok_and(|guard| guard.policy.mode == Mode::Shadow)
+}
+
+pub(crate) fn masks_results(home: &Home) -> bool {
+    Guard::load_or_standard(&HOOK.setup(home)).policy.mask != Some(false)
 }

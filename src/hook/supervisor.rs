@@ -21,11 +21,19 @@ use crate::host;
 const BOOKKEEPING: Duration = Duration::from_secs(8);
 const MAX_STDERR_BYTES: usize = 16 << 10;
 
-/// What a fault does to a tool call. On any other event a fault always passes.
+/// What a fault does to a tool call. On any other event a fault passes, unless it withholds a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OnFault {
     Block,
+    /// Blocks a call, and keeps a call's result from the model.
+    Withhold,
     Pass,
+}
+
+impl OnFault {
+    fn of_call(self) -> Self {
+        if self == Self::Withhold { Self::Block } else { self }
+    }
 }
 
 /// One line from the worker to the supervisor.
@@ -50,7 +58,11 @@ pub(crate) struct Worker {
 impl Worker {
     /// Says which event this is, as soon as that is known: a block means "keep working" on some.
     pub(crate) fn handling(&mut self, kind: EventKind) {
-        let on_fault = if kind == EventKind::BeforeTool { self.on_fault } else { OnFault::Pass };
+        let on_fault = match (kind, self.on_fault) {
+            (EventKind::BeforeTool, on_fault) => on_fault.of_call(),
+            (EventKind::ToolResult, OnFault::Withhold) => OnFault::Withhold,
+            _ => OnFault::Pass,
+        };
         // Waking the supervisor costs a context switch, which a tool call is spared.
         if mem::replace(&mut self.told, on_fault) != on_fault {
             self.send(&Message::OnFault(on_fault));
@@ -98,8 +110,9 @@ impl Supervisor {
     /// Runs `work` in a worker and prints its answer, or the one its failure calls for.
     pub(crate) fn run(mut self, work: impl FnOnce(&mut Worker) -> anyhow::Result<()>) -> ExitCode {
         let on_fault = self.on_fault;
+        self.on_fault = on_fault.of_call();
         let child = Child::fork(|pipe| {
-            let mut worker = Worker { pipe, on_fault, told: on_fault };
+            let mut worker = Worker { pipe, on_fault, told: on_fault.of_call() };
             if let Err(error) = work(&mut worker) {
                 worker.send(&Message::Fault(format!("{error:#}")));
             }
@@ -115,6 +128,15 @@ impl Supervisor {
             return ExitCode::SUCCESS;
         }
         let (name, repair) = (self.name, (self.repair)());
+        if self.on_fault == OnFault::Withhold {
+            let notice = format!(
+                "The call ran, but its result is withheld because {name} could not check it for \
+                 credentials: {cause}. Do not run the call again just to see it. {repair}"
+            );
+            let code = print(&host::DEFAULT.reply(&Decision::Replace(notice)));
+            (self.blocked)(&format!("a result was withheld: {cause}"));
+            return code;
+        }
         let reason = format!("Blocked because {name} could not judge this call: {cause}. {repair}");
         print(&host::DEFAULT.reply(&Decision::Block(reason)));
         (self.blocked)(&cause);

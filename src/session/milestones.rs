@@ -8,9 +8,8 @@ use super::Tracker;
 use crate::engine::effects::{Effect, Lowered};
 use crate::engine::machine::git::Git;
 use crate::engine::machine::work_tree;
-use crate::engine::secrets::Credentials;
+use crate::engine::redact::Redactor;
 use crate::engine::shell::ast::{Connector, Script};
-use crate::engine::value;
 use crate::home::Home;
 use crate::store::{self, DAY, Record, RecordStore};
 
@@ -96,11 +95,7 @@ fn result_at(offset: usize, script: &Script, exit_code: i64) -> Option<bool> {
 
 impl Tracker<'_> {
     /// Notes those of the call of an after-tool event.
-    pub(crate) fn note_milestones(
-        &self,
-        lowered: &Lowered,
-        credentials: &Credentials,
-    ) -> Result<()> {
+    pub(crate) fn note_milestones(&self, lowered: &Lowered, redactor: &Redactor) -> Result<()> {
         let runs = lowered.starts().filter(|(run, _)| run.script.is_none());
         let mut runs: Vec<_> =
             runs.filter_map(|(run, is_direct)| Some((run, is_direct, kind_of(run)?))).collect();
@@ -117,13 +112,8 @@ impl Tracker<'_> {
                 .and_then(|it| result_at(run.span.start, &script, it));
             let made = (kind == MilestoneKind::Commit && succeeded == Some(true))
                 .then(|| self.last_commit(run));
-            let text = made.flatten().unwrap_or_else(|| value::line(&run.command));
-            Milestone {
-                time,
-                kind,
-                text: credentials.redact_start(&text, MAX_TEXT_BYTES),
-                succeeded,
-            }
+            let text = made.flatten().unwrap_or_else(|| redactor.words(&run.command).join(" "));
+            Milestone { time, kind, text: redactor.start(&text, MAX_TEXT_BYTES), succeeded }
         };
         let (new, records): (Vec<_>, _) =
             (runs.into_iter().map(milestone).collect(), records(self.home));

@@ -1,14 +1,17 @@
 //! Recording what a session's calls leave behind: a folder, exports, downloads, running shells.
 
+use std::mem;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::tracker::stored_session;
 use super::{TaskLinks, Tracker};
-use crate::engine::context::{RunningShell, Session};
+use crate::engine::context::{RunningShell, Session, Start};
 use crate::engine::effects::{Action, Lowered};
 use crate::engine::path::PathPattern;
+use crate::engine::redact::Redactor;
 use crate::engine::value::Value;
 use crate::event::{Outcome, Role, Status, ToolCall};
 use crate::store::{self, Record};
@@ -45,11 +48,39 @@ impl Tracker<'_> {
             self.downloads.prune(KEPT_FOR);
             tasks.prune(KEPT_FOR);
         }
-        self.sessions.put(&self.key, &self.plain_context().session())
+        let Session { started, commit, .. } = self.plain_context().session();
+        // A call that runs beside this one may have ended, and left something behind, by now.
+        self.change(|session| {
+            if session.started.is_none() {
+                (session.started, session.commit) = (started, commit);
+            }
+        })
+    }
+
+    /// Where only the record tells the terminal's folder, one that cannot be written may be stale.
+    pub(crate) fn doubt_if_unwritable(&mut self) {
+        let Start { reported, session, started_in, cannot_remember, .. } = &mut self.start;
+        if reported.folder.is_none() && !self.key.is_empty() && !self.sessions.is_writable() {
+            (*session, *cannot_remember) = (mem::take(session).with_gaps(started_in), true);
+        }
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Session)) -> Result<()> {
+        let changed = self.sessions.lock().and_then(|_lock| {
+            let mut latest = stored_session(&self.sessions, &self.key, &self.start.started_in);
+            change(&mut latest);
+            self.sessions.put(&self.key, &latest)
+        });
+        changed.inspect_err(|_| self.sessions.spoil(&self.key))
     }
 
     /// Remembers what the call of an after-tool event has left behind.
-    pub(crate) fn learn(&self, actions: &[Action], lowered: &Lowered) -> Result<()> {
+    pub(crate) fn learn(
+        &self,
+        actions: &[Action],
+        lowered: &Lowered,
+        redactor: &Redactor,
+    ) -> Result<()> {
         let outcome = &self.event.outcome;
         if outcome.status == Status::Blocked {
             return Ok(());
@@ -64,23 +95,26 @@ impl Tracker<'_> {
             }
         }
         let mut changed = self.start.session.clone();
-        self.apply(&mut changed, actions, lowered);
+        self.apply(&mut changed, actions, lowered, redactor);
         if changed == self.start.session || self.key.is_empty() {
             return Ok(());
         }
-        let _lock = self.sessions.lock()?;
-        let mut latest = self.sessions.get(&self.key).ok().flatten().unwrap_or_default();
-        self.apply(&mut latest, actions, lowered);
-        self.sessions.put(&self.key, &latest)
+        self.change(|latest| self.apply(latest, actions, lowered, redactor))
     }
 
-    fn apply(&self, session: &mut Session, actions: &[Action], lowered: &Lowered) {
+    fn apply(
+        &self,
+        session: &mut Session,
+        actions: &[Action],
+        lowered: &Lowered,
+        redactor: &Redactor,
+    ) {
         let Outcome { status, exit_code, process, .. } = &self.event.outcome;
         let shells = &mut session.running_shells;
         match (actions, process) {
             ([Action::Type { process, text }], _) => {
                 if let Some(shell) = shells.get_mut(process) {
-                    shell.typed = shell.typed.followed_by(text);
+                    shell.typed = redactor.value(&shell.typed.followed_by(text));
                     if shell.typed.size() > MAX_TYPED_BYTES {
                         (shell.typed, shell.folder) = (Value::default(), PathPattern::unknown());
                     }
@@ -90,7 +124,7 @@ impl Tracker<'_> {
                 if shells.len() >= MAX_RUNNING_SHELLS {
                     shells.pop_first();
                 }
-                let (command, folder) = (command.clone(), lowered.folder.clone());
+                let (command, folder) = (redactor.value(command), lowered.folder.clone());
                 shells.insert(
                     handle.clone(),
                     RunningShell { command, folder, typed: Value::default() },

@@ -11,7 +11,6 @@ use super::ownership::OwnershipStore;
 use super::terminal::Download;
 use crate::engine::context::{Context, History, HostLayout, Session, Start};
 use crate::engine::effects::{Action, Lowered, Specs, lower, paths};
-use crate::engine::path::PathPattern;
 use crate::engine::secrets::Credentials;
 use crate::engine::text::spelling::spell_path;
 use crate::engine::value::Value;
@@ -46,21 +45,20 @@ impl<'a> Tracker<'a> {
             .context("the call has no working directory")?;
         let (folder, key) = (home.state().join(hook), TaskLinks::new(home).session(&event.ids));
         let sessions = RecordStore::new(folder.join("terminals"));
-        // Without its memory the terminal could be anywhere, until a command names a folder in full.
-        let lost = || Session { folders: vec![PathPattern::unknown()], ..Session::default() };
         let temp = home.temp.as_ref().map(|temp| ("TMPDIR", temp));
         let inherited = [(PROFILE_VARIABLE, &home.profile)].into_iter().chain(temp);
+        let started_in = real(&started_in);
         let start = Start {
             now: Some(SystemTime::now()),
             user_home: real(&home.user),
             user_home_as_set: spell_path(&home.user),
-            started_in: real(&started_in),
             temp_folder: home.temp.as_ref().map(spell_path),
             inherited_variables: inherited
                 .map(|(name, path)| (name.into(), Value::spelt(&spell_path(path))))
                 .collect(),
             reported: event.terminal.clone(),
-            session: sessions.get(&key).map_or_else(|_| lost(), Option::unwrap_or_default),
+            session: stored_session(&sessions, &key, &started_in),
+            started_in,
             host,
             ..Start::default()
         };
@@ -82,6 +80,15 @@ impl<'a> Tracker<'a> {
     pub(crate) fn lower(&self, actions: &[Action]) -> Lowered {
         lower(actions, Specs::default(), &self.plain_context())
     }
+}
+
+pub(super) fn stored_session(
+    records: &RecordStore<Session>,
+    key: &str,
+    started_in: &str,
+) -> Session {
+    let damaged = |_| Session::default().with_gaps(started_in);
+    records.get(key).map_or_else(damaged, Option::unwrap_or_default)
 }
 
 impl History for Tracker<'_> {

@@ -91,6 +91,18 @@ impl<T: Record> RecordStore<T> {
             .with_context(|| format!("cannot lock {}", path.display()))
     }
 
+    /// Whether a record could be written now, as far as that shows without trying.
+    pub(crate) fn is_writable(&self) -> bool {
+        sys::fs::has_room(&self.folder)
+    }
+
+    /// Leaves a damaged record in the place of one that could not be brought up to date. An empty
+    /// file needs no room.
+    pub(crate) fn spoil(&self, key: &str) {
+        let _ =
+            sys::fs::open_private(&self.path(key), OpenOptions::new().write(true).truncate(true));
+    }
+
     /// Whether this call removed the record: of several racing callers, exactly one does.
     pub(crate) fn remove(&self, key: &str) -> bool {
         fs::remove_file(self.path(key)).is_ok()

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use rustix::fs::{Access, StatVfs, access, statvfs};
 
 use crate::engine::text;
 
@@ -137,6 +138,15 @@ fn in_parent<T>(path: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Res
         }
         other => other,
     }
+}
+
+/// Whether `folder`, or else the nearest one above it that exists, would take a small new file.
+pub(crate) fn has_room(folder: &Path) -> bool {
+    let Some(nearest) = folder.ancestors().find(|path| path.exists()) else { return false };
+    let is_full = |disk: StatVfs| disk.f_blocks > 0 && disk.f_bavail == 0;
+    nearest.is_dir()
+        && access(nearest, Access::WRITE_OK).is_ok()
+        && !statvfs(nearest).is_ok_and(is_full)
 }
 
 /// What a folder holds, in order; nothing if it cannot be listed.

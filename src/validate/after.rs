@@ -11,6 +11,8 @@ use super::state::SessionState;
 use super::steps::{self, Activity, CallRecord, Ending, tested};
 use super::turn::{TurnContext, report};
 use crate::engine::effects::{Action, paths};
+use crate::engine::redact::Redactor;
+use crate::engine::secrets::Credentials;
 use crate::engine::value::Value;
 use crate::event::{Outcome, Status, ToolCall, ViewedSkill};
 
@@ -38,7 +40,9 @@ pub(crate) fn tool(context: &TurnContext, call: &ToolCall) -> Result<()> {
     }
     let lowered = tracker.lower(&actions);
     if call.moves_terminal() {
-        report(tracker.begin().and_then(|()| tracker.learn(&actions, &lowered)));
+        // A command in the foreground leaves no text behind, so there is nothing to redact.
+        let redactor = Redactor::new(Credentials::none());
+        report(tracker.begin().and_then(|()| tracker.learn(&actions, &lowered, &redactor)));
     }
     if workflows.is_empty() && context.config.prerequisites.is_empty() {
         return Ok(());

@@ -157,3 +157,30 @@ fn on_a_terminal_it_prints_its_help() {
         output.status.success() && String::from_utf8_lossy(&output.stdout).contains("Usage: guard")
     );
 }
+
+#[test]
+fn a_call_under_an_unknown_event_name_is_blocked() {
+    let world = World::new();
+    for name in ["pre_tool_cal", "PreToolUse"] {
+        let mut event = world.terminal("ls");
+        event["hook_event_name"] = json!(name);
+        assert!(reason(&world.send("guard", &event)).contains(name));
+        event["tool_name"] = json!(null);
+        assert_eq!(world.send("guard", &event), json!({}));
+    }
+}
+
+#[test]
+fn the_code_of_newer_tools_is_judged() {
+    let world = World::new();
+    let code = "import os, shutil\nshutil.rmtree(os.path.expanduser('~/Documents'))";
+    assert_eq!(
+        world.rule_for(&world.before("browser_exec", json!({"code": code}))),
+        "delete-outside"
+    );
+    world.write(".hermes/scripts/m.py", code);
+    assert_eq!(
+        world.rule_for(&world.before("cronjob_manage", json!({"monitor": "m.py"}))),
+        "delete-outside"
+    );
+}

@@ -166,3 +166,44 @@ fn typed_text_is_code_only_for_what_reads_it_as_code() {
     world.perform(&typed("write", "shell", "r"), json!({}), || {});
     assert_eq!(rule("shell", "m list.txt"), "delete-outside");
 }
+
+#[test]
+fn an_emptied_record_lets_no_script_run_unread() {
+    let world = World::new();
+    world.write("Documents/s.sh", "rm -rf ~\n");
+    world.succeed("cd ~/Documents", || {});
+    for record in std::fs::read_dir(world.hermes.join("herma/state/guard/terminals")).unwrap() {
+        std::fs::write(record.unwrap().path(), "").unwrap();
+    }
+    assert_eq!(world.rule("sh s.sh"), "lost-terminal");
+    world.succeed("export A=1", || {});
+    assert_eq!(world.rule("sh s.sh"), "lost-terminal");
+    world.succeed("cd ~/project", || {});
+    assert_eq!([world.rule("sh tests/run.sh"), world.rule("rm README.md")], ["allow"; 2]);
+}
+
+#[test]
+fn a_folder_that_cannot_be_remembered_is_not_entered() {
+    let world = World::new();
+    world.write(".hermes/herma/state/guard", "a file in the folder's place");
+    assert_eq!(world.rule("cd ~/Documents"), "unrecorded-move");
+    assert_eq!(world.rule("rm *.txt"), "unknown-target");
+    assert_eq!([world.rule("ls"), world.rule("(cd ~/project && rm README.md)")], ["allow"; 2]);
+    let reported =
+        with(world.terminal("cd ~/Documents"), "extra/terminal_cwd", world.project.to_str());
+    assert_eq!(world.rule_for(&reported), "allow");
+}
+
+#[test]
+fn calls_that_race_a_sessions_start_lose_no_export() {
+    let world = World::new();
+    std::thread::scope(|scope| {
+        for number in 0..8 {
+            let world = &world;
+            scope.spawn(move || world.succeed(&format!("export NAME_{number}=1"), || {}));
+        }
+    });
+    let mut records = std::fs::read_dir(world.hermes.join("herma/state/guard/terminals")).unwrap();
+    let record = std::fs::read_to_string(records.next().unwrap().unwrap().path()).unwrap();
+    assert_eq!(record.matches("NAME_").count(), 8);
+}

@@ -20,7 +20,7 @@ class Bridge:
         self.module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(self.module)
         self.on = {}
-        add = self.on.__setitem__
+        add = self.on.setdefault
         hermes = SimpleNamespace(register_hook=add, register_middleware=add)
         hermes.register_command = lambda *_: None
         self.module.register(hermes)
@@ -169,3 +169,34 @@ def test_with_the_hook_inside_the_middleware_a_call_is_judged_once_and_still_blo
 
     assert answer == {"action": "block", "message": "no"}
     assert len(bridge.events("guard")) == 1
+
+
+@pytest.mark.parametrize("fault", ["true", "echo '{\"result\": 1}'", "echo {}; exit 1"])
+def test_any_fault_withholds_a_result(bridge, fault):
+    bridge.script("guard", fault)
+    result = bridge.module.results.mask({}, lambda _: "the key", tool_name="terminal")
+    assert "withheld" in result and "the key" not in result
+
+
+def test_a_turn_of_another_profile_goes_to_that_profiles_guard(bridge, monkeypatch):
+    work = bridge.agent.profile("work")
+    constants = SimpleNamespace(get_hermes_home=lambda: work.hermes_home)
+    monkeypatch.setitem(sys.modules, "hermes_constants", constants)
+    assert bridge.call(command="ls") is None
+
+    work.install().configure("guard", "[tools]\ndeny = ['terminal']")
+    assert "terminal" in bridge.call(command="ls")["message"]
+
+
+def test_internals_are_found_where_newer_hermes_keeps_them(bridge, monkeypatch):
+    modules = {
+        "tools.file_tools": {},
+        "tools.file_tools_paths": {"_terminal_env_type_for_task": lambda task: "local"},
+        "tools.terminal_tool": {"resolve_task_overrides": lambda key: {"cwd": "/work"}},
+        "tools.terminal_tool_lifecycle": {"get_active_env": lambda task: SimpleNamespace(cwd="/a")},
+        "tools.approval": {"get_current_session_key": lambda default: ""},
+    }
+    for name, members in modules.items():
+        monkeypatch.setitem(sys.modules, name, SimpleNamespace(**members))
+    found = bridge.module.internals.whereabouts({"tool_name": "read_file"})
+    assert found == {"cwd": "/work", "terminal_backend": "local", "file_cwd": "/a"}

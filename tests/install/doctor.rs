@@ -144,3 +144,26 @@ fn only_a_real_call_counts_as_the_guard_firing() {
     sandbox.send("guard", &sandbox.terminal("echo hello"));
     assert!(has_fired());
 }
+
+#[test]
+fn a_profile_behind_a_shared_gateway_needs_the_bridge_in_the_default_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CONFIG, "gateway:\n  multiplex_profiles: true\n");
+    sandbox.write(".hermes/profiles/work/config.yaml", "");
+    sandbox.herma(&["install", "--profile", "work"]).success();
+    let doctor = || sandbox.herma(&["doctor", "--profile", "work"]);
+    doctor().failure().stdout(predicates::str::contains("one gateway serves all profiles"));
+    sandbox.herma(&["install"]).success();
+    doctor().success();
+}
+
+#[test]
+fn shell_hooks_cannot_mask_or_outrank_a_plugin() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CONFIG, "plugins:\n  enabled: [asker]\n");
+    let plugin = "ctx.register_hook('pre_tool_call', lambda **_: {'action': 'approve'})";
+    sandbox.write(".hermes/plugins/asker/__init__.py", plugin);
+    sandbox.herma(SHELL_HOOKS).success();
+    assert!(Value::from(sandbox.findings("note")).to_string().contains("cannot mask"));
+    assert!(Value::from(sandbox.findings("fault")).to_string().contains("asker"));
+}

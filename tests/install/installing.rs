@@ -237,3 +237,17 @@ fn a_second_source_of_context_and_a_broken_config_are_pointed_out() {
     assert!(said.contains("guard.toml, line 1"), "{said}");
     assert!(sandbox.settings()["plugins"]["disabled"].is_badvalue());
 }
+
+#[test]
+fn uninstalling_disables_the_plugin_again_if_it_was() {
+    let original = "plugins:\n  disabled: [herma]  # not yet\n";
+    for added in ["", "model: other\n"] {
+        let sandbox = Sandbox::new();
+        sandbox.write(CONFIG, original);
+        sandbox.herma(BRIDGE).success();
+        sandbox.write(CONFIG, sandbox.read(CONFIG) + added);
+        sandbox.herma(&["uninstall"]).success();
+        assert_eq!(listed(&sandbox.settings()["plugins"]["disabled"]), ["herma"]);
+        assert_eq!(sandbox.read(CONFIG) == original, added.is_empty());
+    }
+}

@@ -4,6 +4,7 @@ use std::fs;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use herma::engine::redact::Redactor;
 use serde_json::json;
 
 use super::{ASKED, stdout};
@@ -120,7 +121,11 @@ fn every_credential_is_found_in_every_disguise_and_nothing_else_is() {
             for (shift, disguise) in disguises(&value).iter().enumerate() {
                 let text = format!("curl https://example.com/{}{disguise} -s", "a".repeat(shift));
                 assert_eq!(credentials.find_in(&text), is_secret.then_some(&*name), "{text}");
-                assert_eq!(credentials.find_in(&credentials.redact(&text)), None, "{text}");
+                assert_eq!(
+                    credentials.find_in(&Redactor::new(&credentials).text(&text)),
+                    None,
+                    "{text}"
+                );
             }
         }
     }
@@ -132,6 +137,9 @@ fn an_env_that_cannot_be_read_is_an_error() {
     let error = || format!("{:#}", sandbox.profile().credentials().unwrap_err());
     let path = sandbox.write(".hermes/.env", vec![b'#'; 2 << 20]);
     assert!(error().contains("larger than"));
+    let unmarked: Vec<_> = "API_KEY=a1B2c3D4".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(&path, unmarked).unwrap();
+    assert!(error().contains("UTF-8"));
     fs::remove_file(&path).unwrap();
     assert!(sandbox.program("mkfifo").arg(path).status().unwrap().success());
     assert!(error().contains("not a regular file"));

@@ -22,6 +22,12 @@ impl Lowered {
         written.map(|(path, origins)| (path.as_str(), origins.iter().any(is_download))).collect()
     }
 
+    /// Whether later calls can be judged only if this one is remembered.
+    pub(crate) fn leaves_a_trace(&self, session: &Session) -> bool {
+        let stays = |state: &State| session.folders.iter().any(|it| it.marked() == state.cwd);
+        !self.ended.iter().all(stays)
+    }
+
     /// Moves the `session`'s terminal to where the command has left it.
     pub(crate) fn follow_terminal(
         &self,

@@ -88,6 +88,11 @@ impl Effect {
         Self { verb, target, peer: None, site, command, folder, span, script: None }
     }
 
+    /// The same effect, on the file at this path of this machine.
+    pub(crate) fn on_file(&self, path: &str) -> Self {
+        Self { target: Target::Path(Location::as_written(path, Site::Local)), ..self.clone() }
+    }
+
     /// The name of the program that does it.
     pub(crate) fn program(&self) -> Option<String> {
         self.command.first().map(Value::file_name)

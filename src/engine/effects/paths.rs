@@ -7,6 +7,7 @@ use crate::engine::machine::{Kind, Machine};
 use crate::engine::path::{self, PathPattern, components, join};
 use crate::engine::text::spelling;
 use crate::engine::value::marks::{DEEP, Marked, MarkedText, UNKNOWN, is_unknown, map_known};
+use crate::engine::value::{Value, marks};
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
@@ -136,6 +137,19 @@ pub(super) fn matching(machine: &dyn Machine, pattern: &str) -> Vec<String> {
     }
     found.retain(|path| budget::affords(0) && machine.exists(path));
     found
+}
+
+/// What a word of a git command in `folder` selects. Git's own wildcards reach into folders, and its
+/// magic may mean any file.
+pub(crate) fn pathspec(folder: &str, word: &Value) -> PathPattern {
+    let path = match word.exact() {
+        Some(exact) if exact.starts_with(':') => return PathPattern::unknown(),
+        Some(exact) if exact.contains('*') => {
+            format!("{}/{}", marks::DEEP, exact.replace('*', &marks::ALL.to_string()))
+        }
+        _ => word.marked().into(),
+    };
+    PathPattern::from_marked(&normalize(&absolute(folder, &path)))
 }
 
 #[cfg(test)]

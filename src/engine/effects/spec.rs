@@ -53,6 +53,9 @@ pub struct Program {
     /// The options that name the folder it works in.
     #[serde(default)]
     pub chdir: WordList,
+    /// Where it takes a password, which is then kept out of the log.
+    #[serde(default)]
+    pub passwords: WordList,
     #[serde(default)]
     pub prints: Prints,
     pub analyser: Option<Analyser>,
@@ -61,6 +64,13 @@ pub struct Program {
 }
 
 impl Program {
+    fn tells_effects(&self) -> bool {
+        self.passwords.as_str().is_empty()
+            || !self.does.is_empty()
+            || self.analyser.is_some()
+            || self.prints != Prints::Unknown
+    }
+
     pub(super) fn syntax(&self) -> Syntax<'_> {
         let Self { abbreviates, single_dash, options_first, .. } = *self;
         let switches = [self.switches.as_str(), self.harmless.as_str()];
@@ -223,6 +233,19 @@ pub struct Specs<'a> {
 impl Specs<'_> {
     /// The specs of the program at `path`. `python3.12`, `mkfs.ext4` and `prisma@6` fall back to their stems.
     pub fn of(self, path: &str) -> Result<Vec<Rc<Program>>, serde_json::Error> {
+        self.select(path, Program::tells_effects)
+    }
+
+    /// Like [`Self::of`], with the specs that only say where a password goes.
+    pub(crate) fn all_of(self, path: &str) -> Result<Vec<Rc<Program>>, serde_json::Error> {
+        self.select(path, |_| true)
+    }
+
+    fn select(
+        self,
+        path: &str,
+        wanted: fn(&Program) -> bool,
+    ) -> Result<Vec<Rc<Program>>, serde_json::Error> {
         // On macOS, `RM` finds `rm`.
         let name = path.file_name().to_lowercase();
         let package = name.split('@').next().unwrap_or_default();
@@ -238,7 +261,8 @@ impl Specs<'_> {
                 .own
                 .iter()
                 .filter(|spec| spec.names.iter().any(|own| own.eq_ignore_ascii_case(name)));
-            let specs = built_in.chain(own.cloned().map(Ok)).collect::<Result<Vec<_>, _>>()?;
+            let mut specs = built_in.chain(own.cloned().map(Ok)).collect::<Result<Vec<_>, _>>()?;
+            specs.retain(|spec| wanted(spec));
             if !specs.is_empty() {
                 return Ok(specs);
             }

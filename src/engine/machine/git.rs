@@ -147,6 +147,29 @@ impl Git<'_> {
         self.paths(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"], scope)
     }
 
+    /// The files that `git add` could stage: the tracked ones, and perhaps the `new` ones too.
+    pub(crate) fn addable(&self, new: bool) -> Option<Vec<String>> {
+        if new { self.not_ignored(&[]) } else { self.paths(&["ls-files", "-z"], &[]) }
+    }
+
+    pub(crate) fn tracks(&self, path: &str) -> bool {
+        self.paths(&["ls-files", "-z"], &[path]).is_some_and(|found| !found.is_empty())
+    }
+
+    /// Whether `path`, which need not exist, is ignored and not tracked.
+    pub(crate) fn ignores(&self, path: &str) -> bool {
+        let arguments = ["--no-literal-pathspecs", "check-ignore", "--stdin", "-z"];
+        self.machine.ask_git(self.top, &arguments, path).is_some()
+    }
+
+    /// Those of `texts` that stand in some file of `HEAD`. None may span lines.
+    pub(crate) fn find_committed(&self, texts: &[&str]) -> Vec<String> {
+        let arguments =
+            ["grep", "-FIoh", "--no-color", "--no-line-number", "--no-column", "-f-", "HEAD"];
+        let found = self.machine.ask_git(self.top, &arguments, &texts.join("\n"));
+        found.iter().flat_map(|found| found.lines()).map(String::from).collect()
+    }
+
     fn paths(&self, arguments: &[&str], scope: &[&str]) -> Option<Vec<String>> {
         let listing = self.within(arguments, scope)?;
         let paths =

@@ -28,6 +28,8 @@ pub struct Policy {
     /// Paths that the agent may not change.
     pub protected: Vec<String>,
     pub secrets: Vec<String>,
+    /// Whether credentials are masked in tool results. They are unless this is `false`.
+    pub mask: Option<bool>,
     /// Scripts that run unread, and that the agent may not change.
     pub trusted_scripts: Vec<String>,
     pub tools: Lists,

@@ -10,9 +10,10 @@ use super::{Finding, Policy, Verdict, findings, reason};
 use crate::engine::budget;
 use crate::engine::context::Context;
 use crate::engine::effects::{
-    Action, Effect, Gap, Lowered, Target, Verb, lower_with_guesses, size_of_actions, strings,
+    Action, Effect, Gap, Lowered, Target, lower_with_guesses, size_of_actions,
 };
 use crate::engine::packs::Hazard;
+use crate::engine::secrets::Credentials;
 use crate::engine::value::Value;
 
 pub struct Call<'a> {
@@ -27,6 +28,13 @@ pub struct Call<'a> {
     pub incidentals: &'a [&'a str],
 }
 
+impl<'a> Call<'a> {
+    /// A call of which nothing is understood.
+    pub(crate) fn opaque(tool: &'a str, input: &'a Json) -> Self {
+        Self { tool, input, actions: Vec::new(), background: false, incidentals: &[] }
+    }
+}
+
 #[must_use]
 pub struct Judgement {
     pub verdict: Verdict,
@@ -37,13 +45,21 @@ pub struct Judgement {
     pub lowered: Lowered,
     /// Some rule let the call pass because undo saves what it destroys.
     pub relies_on_saving: bool,
+    /// Those of the context, and those of the project. No record of the call may hold them.
+    pub credentials: Credentials,
 }
 
 /// An error means that the policy cannot be applied, which is never a reason to allow the call.
 pub fn judge(call: &Call, policy: &Policy, context: &Context) -> Result<Judgement> {
     let mut lowered = lower_with_guesses(&call.actions, policy.specs(), context);
     budget::within(size_of_actions(&call.actions), || {
-        let of_call = effects_of_call(&Facts::new(call, &lowered, policy, context));
+        let facts = Facts::new(call, &lowered, policy, context);
+        let deeper = facts.project().map(|project| context.history.secret_files(project));
+        let nearby =
+            facts.secrets_nearby(deeper.unwrap_or_default(), |effect| effect.verb.writes());
+        let credentials = context.credentials.with(nearby);
+        let of_call = effects_of_call(&facts, &credentials);
+        let context = &Context { credentials: &credentials, ..*context };
         lowered.effects.splice(..0, of_call);
         let judgement = judge_effects(call, lowered, policy, context)?;
         match budget::spend(0) {
@@ -95,26 +111,19 @@ fn judge_effects(
     let destroys = |guess: &Effect| guess.changes().is_some() || guess.is_git_discard();
     guesses.retain(|guess| stopped.contains(&guess.span) || saves && destroys(guess));
     lowered.effects.extend(guesses);
-    Ok(Judgement { verdict, findings, reason, lowered, relies_on_saving })
+    Ok(Judgement { verdict, findings, reason, lowered, relies_on_saving, credentials })
 }
 
 /// The effects that belong to the call as a whole, whichever tool it is for.
-fn effects_of_call(facts: &Facts) -> Vec<Effect> {
-    let Facts { call, policy, context, effects, .. } = facts;
+fn effects_of_call(facts: &Facts, credentials: &Credentials) -> Vec<Effect> {
+    let Facts { call, policy, .. } = facts;
     let mut own = Vec::new();
     if !policy.tools.admits(call.tool) {
         let tool = Target::Text(Value::literal(call.tool));
         own.push(Effect::of_call(Hazard::REFUSED_TOOL.into(), tool));
     }
-    // Quotes and variables can split a value that the shell then joins again.
-    let started = effects.iter().filter(|it| it.verb == Verb::Run && it.script.is_none());
-    let words = started.flat_map(|effect| effect.command.iter());
-    let written = strings(call.input).into_iter().find_map(|it| context.credentials.find_in(it));
-    let joined = || words.into_iter().find_map(|word| context.credentials.find_in_value(word));
-    if let Some(name) = written.or_else(joined) {
-        let variable = Target::Variable(name.into());
-        own.push(Effect::of_call(Hazard::CREDENTIAL_IN_CALL.into(), variable));
-    }
+    own.extend(facts.leaks(credentials));
+    own.extend(facts.gaps_in_memory());
     own.extend(policy.confine.iter().flat_map(|confine| confine.refusals(facts)));
     own
 }

@@ -2,11 +2,13 @@
 
 use super::Finding;
 use super::facts::Facts;
-use crate::engine::effects::Target;
+use crate::engine::effects::{Target, Verb};
+use crate::engine::redact::Redactor;
 use crate::engine::text;
 
 const MAX_RULES: usize = 3;
 const MAX_QUOTED: usize = 160;
+const MAX_SETTINGS_BYTES: usize = 2000;
 
 pub(crate) fn for_model(facts: &Facts, findings: &[Finding]) -> String {
     let Some(first) = findings.first() else { return String::new() };
@@ -20,7 +22,9 @@ pub(crate) fn for_model(facts: &Facts, findings: &[Finding]) -> String {
             told.push(finding);
         }
     }
-    let sentences: Vec<String> = told.iter().map(|finding| sentences(facts, finding)).collect();
+    let redactor = facts.redactor().after(facts.call.input);
+    let mut sentences: Vec<_> = told.iter().map(|it| sentences(facts, &redactor, it)).collect();
+    sentences.extend(settings(facts, first));
     let stopped = if first.verdict == super::Verdict::Block { "Blocked" } else { "Stopped" };
     format!(
         "{stopped} by Herma's guard. {} Rephrasing the same action, or using another tool for it, will not help.",
@@ -28,10 +32,8 @@ pub(crate) fn for_model(facts: &Facts, findings: &[Finding]) -> String {
     )
 }
 
-fn sentences(facts: &Facts, Finding { rule, effect, .. }: &Finding) -> String {
-    let quote = |text: &str| {
-        text::one_line(&facts.context.credentials.redact_start(text, 4 * MAX_QUOTED), MAX_QUOTED)
-    };
+fn sentences(facts: &Facts, redactor: &Redactor, Finding { rule, effect, .. }: &Finding) -> String {
+    let quote = |text: &str| text::one_line(&redactor.start(text, 4 * MAX_QUOTED), MAX_QUOTED);
     let written = &facts.lowered.source_at(effect.span).to_string();
     let target = quote(&effect.target.to_string());
     let mut matched = match (&effect.verb, &effect.target) {
@@ -50,4 +52,18 @@ fn sentences(facts: &Facts, Finding { rule, effect, .. }: &Finding) -> String {
         rule.id,
         rule.reason.trim_end_matches('.')
     )
+}
+
+/// What may be told of a dotenv file that was not to be shown, so that the agent can go on.
+fn settings(facts: &Facts, Finding { rule, effect, .. }: &Finding) -> Option<String> {
+    let is_plain_read = effect.verb == Verb::Show && rule.id == "print-secret";
+    let settings = facts.settings_at(effect.local_path().filter(|_| is_plain_read)?)?;
+    let listed = settings.into_iter().map(|(name, value)| match value {
+        Some(value) if facts.context.credentials.find_in(&value).is_none() => {
+            format!("{name}={value}")
+        }
+        _ => format!("{name} (hidden)"),
+    });
+    let listed = listed.collect::<Vec<_>>().join(", ");
+    Some(format!("The file sets: {}.", text::one_line(&listed, MAX_SETTINGS_BYTES)))
 }

@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use anyhow::{Result, ensure};
+
 use crate::engine::text;
 
 /// Stops `${A}${A}` on line after line from doubling without end.
@@ -14,15 +16,17 @@ type Binding<'a> = (&'a str, Cow<'a, str>);
 
 /// The value that a file with these bytes gives to `name`.
 pub fn value(bytes: &[u8], name: &str) -> Option<String> {
-    let text = decode(bytes);
+    let text = decode(bytes).ok()?;
     parse(&text).into_iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.into())
 }
 
 /// The file's text. Hermes reads what is not Unicode as Latin-1.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    text::decode(bytes.to_vec()).unwrap_or_else(|_| {
+pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+    let text = text::decode(bytes.to_vec()).unwrap_or_else(|_| {
         bytes.iter().map(|&byte| if byte == b'\r' { '\n' } else { char::from(byte) }).collect()
-    })
+    });
+    ensure!(!text.contains('\0'), "it holds NUL bytes, so it is not text; save the file as UTF-8");
+    Ok(text)
 }
 
 /// Every name and value in order, repeated names included.
@@ -135,6 +139,6 @@ mod tests {
 
     #[test]
     fn latin_1_is_the_fallback() {
-        assert_eq!(decode(b"A=\xe9\r"), "A=é\n");
+        assert_eq!(decode(b"A=\xe9\r").unwrap(), "A=é\n");
     }
 }

@@ -7,6 +7,8 @@ use std::ops::Range;
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
     Percent,
+    /// As JSON and the shell escape a character.
+    Backslash,
     Reversed,
     /// Either alphabet, after skipping this many digits.
     Base64(usize),
@@ -14,7 +16,10 @@ pub(super) enum Encoding {
     Hex(usize),
 }
 
-use Encoding::{Base64, Hex, Percent, Reversed};
+use Encoding::{Backslash, Base64, Hex, Percent, Reversed};
+
+/// Each with the byte that gives it away. What they escape may be in a disguise as well.
+pub(super) const ESCAPES: [(u8, Encoding); 2] = [(b'%', Percent), (b'\\', Backslash)];
 
 /// Where encoded data starts is unknown, so every alignment is tried.
 pub(super) const DISGUISES: [Encoding; 7] =
@@ -28,10 +33,7 @@ impl Encoding {
     }
 
     /// The parts of `text` that these parts of its decoded form came from.
-    pub(crate) fn trace(self, text: &[u8], parts: &mut [Range<usize>]) {
-        if parts.is_empty() {
-            return;
-        }
+    pub(crate) fn trace<'a>(self, text: &[u8], parts: impl Iterator<Item = &'a mut Range<usize>>) {
         let mut sources = Vec::new();
         self.each_byte(text, |_, source| sources.push(source));
         for part in parts {
@@ -45,7 +47,8 @@ impl Encoding {
     fn each_byte(self, text: &[u8], mut emit: impl FnMut(u8, Range<usize>)) {
         let bytes = text.iter().copied().enumerate();
         match self {
-            Percent => percent(text, emit),
+            Percent => unescape(text, percent, emit),
+            Backslash => unescape(text, backslash, emit),
             Reversed => bytes.rev().for_each(|(at, byte)| emit(byte, at..at + 1)),
             Base64(skipped) => {
                 let digits = bytes.filter_map(|(at, byte)| Some((at, base64_digit(byte)?)));
@@ -80,14 +83,34 @@ fn pack(
     }
 }
 
-fn percent(text: &[u8], mut emit: impl FnMut(u8, Range<usize>)) {
-    let digit = |at| text.get(at).copied().and_then(hex_digit);
+/// `escape` gives the byte that the start of a text stands for, and how long that start is.
+fn unescape(
+    text: &[u8],
+    escape: impl Fn(&[u8]) -> Option<(u8, usize)>,
+    mut emit: impl FnMut(u8, Range<usize>),
+) {
     let mut at = 0;
-    while let Some(&byte) = text.get(at) {
-        let escaped = (byte == b'%').then(|| Some(digit(at + 1)? << 4 | digit(at + 2)?)).flatten();
-        let end = at + if escaped.is_some() { 3 } else { 1 };
-        emit(escaped.unwrap_or(byte), at..end);
-        at = end;
+    while let Some(rest @ [first, ..]) = text.get(at..) {
+        let (byte, length) = escape(rest).unwrap_or((*first, 1));
+        emit(byte, at..at + length);
+        at += length;
+    }
+}
+
+fn percent(text: &[u8]) -> Option<(u8, usize)> {
+    let [b'%', high, low, ..] = *text else { return None };
+    Some((hex_digit(high)? << 4 | hex_digit(low)?, 3))
+}
+
+fn backslash(text: &[u8]) -> Option<(u8, usize)> {
+    match *text {
+        [b'\\', b'u', b'0', b'0', high, low, ..] => {
+            Some((hex_digit(high)? << 4 | hex_digit(low)?, 6))
+        }
+        [b'\\', b'n', ..] => Some((b'\n', 2)),
+        [b'\\', b'r', ..] => Some((b'\r', 2)),
+        [b'\\', sign, ..] if !sign.is_ascii_alphanumeric() => Some((sign, 2)),
+        _ => None,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Recognising credentials: by a variable's name, by the values in Hermes's `.env`, and by shape.
+//! Recognising credentials: by a variable's name, by the values in secret files, and by shape.
 //!
 //! Everything here runs on every tool call, so it is linear in the text and compiles no pattern.
 
@@ -6,12 +6,17 @@ mod credentials;
 pub mod dotenv;
 mod encodings;
 mod files;
+mod masking;
 mod names;
-mod redact;
-mod shapes;
+pub(in crate::engine) mod shapes;
+pub(in crate::engine) mod spans;
+pub(in crate::engine) mod tokens;
 mod values;
 
 pub use credentials::Credentials;
-pub(crate) use files::{holds_credential, starts_private_key};
+pub(crate) use credentials::{Origin, Secret};
+pub(crate) use files::{Layout, holds_credential, secrets_in, settings_in, starts_private_key};
+pub(in crate::engine) use masking::is_hidden;
+pub(crate) use masking::{MASK, masked_tokens};
 pub(crate) use names::{is_plain_setting, is_secret_name};
-pub(crate) use redact::MASK;
+pub(in crate::engine) use values::{is_path, is_random};

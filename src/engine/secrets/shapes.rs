@@ -1,81 +1,61 @@
-//! Secrets that give themselves away by their form or by the words before them.
+//! Secrets that give themselves away by the words before them, in text of any kind.
 
 use std::ops::Range;
 
-use super::is_secret_name;
-use super::values::{is_path, is_random};
+use super::spans::shift;
+use super::values::is_path;
+use super::{is_hidden, is_secret_name, tokens};
 
-#[rustfmt::skip]
-const TOKEN_PREFIXES: &[&str] = &[
-    "sk-", "sk_", "rk_live_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_",
-    "glpat-", "xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-", "AIza", "ya29.", "GOCSPX-", "hf_", "gsk_",
-    "xai-", "pplx-", "tvly-", "nvapi-", "r8_", "fc-", "npm_", "pypi-", "dop_v1_", "dckr_pat_",
-    "tskey-", "hvs.", "shpat_", "lin_api_", "ntn_", "SG.", "AGE-SECRET-KEY-", "eyJ",
-];
 const AUTH_SCHEMES: [&str; 5] = ["Bearer ", "Basic ", "Token ", "Bot ", "Key "];
-const TAKE_PASSWORD_AS_P: [&str; 6] =
-    ["mysql", "mysqldump", "mysqladmin", "mariadb", "sshpass", "login"];
 const MAX_NAME_BYTES: usize = 64;
 
-/// The secrets in `text`, in order.
-pub(super) fn find(text: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut at) = (Vec::new(), 0);
-    let mut takes_p = false;
-    while let Some(gap) = text[at..].find(is_word) {
-        let start = at + gap;
-        takes_p &= !text[at..start].contains([';', '&', '|']);
-        at = start + run(&text[start..], is_word);
-        let (word, rest) = (&text[start..at], &text[at..]);
-        takes_p |= TAKE_PASSWORD_AS_P.contains(&word);
-        let span = if is_token(word) {
-            Some(start..at)
-        } else if word.starts_with("-p") && word.len() > 2 && takes_p {
-            value(&text[start + 2..]).map(|span| shift(span, start + 2))
-        } else {
-            after(word, rest, takes_p).map(|span| shift(span, at))
-        };
-        if let Some(span) = span.filter(|span| !span.is_empty()) {
-            at = at.max(span.end);
-            spans.push(span);
-        }
-    }
-    spans
+/// The secrets in `text`: those that are labelled, and those that need no label.
+pub(in crate::engine) fn find(text: &str) -> Vec<Range<usize>> {
+    let shaped = tokens::find(text).into_iter().map(|(span, _)| span);
+    labelled(text).into_iter().map(|(span, _)| span).chain(shaped).collect()
 }
 
-fn is_token(word: &str) -> bool {
-    if word.len() < 20 {
-        return false;
+/// The labelled secrets in `text`, in order, each with the name that it is assigned to.
+pub(in crate::engine) fn labelled(text: &str) -> Vec<(Range<usize>, Option<&str>)> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(gap) = text[at..].find(is_word) {
+        let start = at + gap;
+        at = start + run(&text[start..], is_word);
+        let (word, rest) = (&text[start..at], &text[at..]);
+        if let Some(span) = after(word, rest).filter(|span| !span.is_empty()) {
+            found.push((shift(span.clone(), at), is_secret_name(word).then_some(word)));
+            at += span.end;
+        }
     }
-    let is_aws = word.len() == 20 && (word.starts_with("AKIA") || word.starts_with("ASIA"));
-    let is_discord =
-        word.len() >= 59 && word.split('.').filter(|part| is_random(part)).count() >= 2;
-    let is_telegram = word.len() == 35 && word.starts_with("AA") && is_random(word);
-    let mut bodies = TOKEN_PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
-    let is_unbroken = |body: &str| body.split(['-', '_', '.']).any(|part| part.len() >= 16);
-    is_aws || is_discord || is_telegram || bodies.any(|body| is_random(body) || is_unbroken(body))
+    found
 }
 
 /// The secret that `word` announces in the `rest` of the text.
-fn after(word: &str, rest: &str, takes_p: bool) -> Option<Range<usize>> {
-    let spaced = || Some(shift(value(rest.strip_prefix(' ')?)?, 1));
+fn after(word: &str, rest: &str) -> Option<Range<usize>> {
+    let next = rest.trim_start_matches([' ', '\t']);
+    let gap = rest.len() - next.len();
+    let spaced = || Some(shift(value(next).filter(|_| gap > 0)?, gap));
+    let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
     match word {
         _ if rest.starts_with("://") => url_password(&rest[3..]).map(|span| shift(span, 3)),
-        "PRIVATE" => key_block(rest),
-        "Bearer" | "bearer" => spaced().filter(|span| span.len() >= 12),
-        "-p" if takes_p => spaced(),
-        "-u" | "--user" | "--proxy-user" => {
-            let login = spaced()?;
-            let password = login.start + rest[login.clone()].find(':')? + 1..login.end;
-            let is_gid = rest[password.clone()].bytes().all(|byte| byte.is_ascii_digit());
-            (!is_gid && !rest[password.start..].starts_with('$')).then_some(password)
-        }
-        "BY" | "PASSWORD" if rest.starts_with(" '") => spaced(),
         _ if word.len() > MAX_NAME_BYTES => None,
-        _ if word.starts_with("--") && rest.starts_with(' ') && !rest.starts_with(" -") => {
+        _ if is("bearer") => spaced().filter(|span| span.len() >= 12),
+        _ if is("password") && gap > 0 && next.starts_with('\'') => spaced(),
+        _ if is("identified") => identified_by(rest),
+        _ if word.starts_with("--") && gap > 0 && !next.starts_with(['-', '=']) => {
             is_secret_name(word).then(spaced)?
         }
         _ => assigned(word, rest),
     }
+}
+
+/// SQL's `IDENTIFIED BY 'x'` and `IDENTIFIED WITH plugin BY 'x'`.
+fn identified_by(rest: &str) -> Option<Range<usize>> {
+    let head = &rest[..rest.floor_char_boundary(2 * MAX_NAME_BYTES)];
+    let by = head.to_ascii_lowercase().find(" by ")? + " by ".len();
+    let quoted = rest[by..].trim_start();
+    let is_quoted = quoted.trim_start_matches('\\').starts_with(['\'', '"']);
+    Some(shift(value(quoted).filter(|_| is_quoted)?, rest.len() - quoted.len()))
 }
 
 /// `NAME=value`, `"name": "value"` and `Header: value`.
@@ -115,7 +95,7 @@ fn value(text: &str) -> Option<Range<usize>> {
     };
     // Only the head is read until the value is taken, or `A=/A=/A=/…` would be quadratic.
     let head: String = body.chars().take_while(|&c| belongs(c)).take(MAX_NAME_BYTES).collect();
-    if is_reference || head.starts_with(super::MASK) || is_path(&head) {
+    if is_reference || is_hidden(&head) || is_path(&head) {
         return None;
     }
     let start = text.len() - body.len();
@@ -129,16 +109,6 @@ fn url_password(rest: &str) -> Option<Range<usize>> {
     (!login[start..].starts_with('$')).then_some(start..login.len())
 }
 
-/// The body of a PEM or PGP private key, given what follows `PRIVATE` in its first line.
-fn key_block(rest: &str) -> Option<Range<usize>> {
-    let body = rest.strip_prefix(" KEY-----").or_else(|| rest.strip_prefix(" KEY BLOCK-----"))?;
-    let start = rest.len() - body.len();
-    let opening = body.trim_start_matches("\\n").trim_start();
-    let is_body = run(opening, |c| is_word(c) || "+/".contains(c)) >= 16
-        || ["Proc-Type:", "Version:", "Comment:"].iter().any(|field| opening.starts_with(field));
-    is_body.then(|| start..start + body.find("-----").unwrap_or(body.len()))
-}
-
 fn is_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
@@ -146,8 +116,4 @@ fn is_word(c: char) -> bool {
 /// How many bytes at the start of `text` are characters that `accept` takes.
 fn run(text: &str, accept: impl Fn(char) -> bool) -> usize {
     text.find(|c| !accept(c)).unwrap_or(text.len())
-}
-
-fn shift(span: Range<usize>, by: usize) -> Range<usize> {
-    span.start + by..span.end + by
 }

@@ -45,7 +45,7 @@ fn is_url(value: &str) -> bool {
 }
 
 /// A base64 key may start with a slash too.
-pub(super) fn is_path(value: &str) -> bool {
+pub(in crate::engine) fn is_path(value: &str) -> bool {
     ["~/", "./", "../"].iter().any(|start| value.starts_with(start))
         || (value.starts_with('/') && (value.contains('.') || !is_random(value)))
 }
@@ -61,7 +61,7 @@ fn url_parts(url: &str, kind: Kind) -> Vec<&str> {
 }
 
 /// Whether a value that is labelled as a secret is one, and not a default or a stand-in.
-fn is_real(value: &str) -> bool {
+pub(super) fn is_real(value: &str) -> bool {
     let words = || value.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
     if words().any(is_random) {
         return true;
@@ -79,7 +79,7 @@ fn is_real(value: &str) -> bool {
         && !(words().any(is_label) && words().all(|word| word.len() <= 3 || is_label(word)))
 }
 
-fn is_stand_in(word: &str) -> bool {
+pub(super) fn is_stand_in(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     ["your", "placeholder", "dummy", "example", "changeme", "replace", "redacted", "xxxx"]
         .iter()
@@ -105,7 +105,7 @@ fn is_unlabelled_key(value: &str) -> bool {
 
 /// Whether `text` reads like a generator's output. Words and model names keep to one kind of
 /// character for long stretches; random text changes kind about every other character.
-pub(super) fn is_random(text: &str) -> bool {
+pub(in crate::engine) fn is_random(text: &str) -> bool {
     let changes_kind = |(a, b): &(u8, u8)| {
         (a.is_ascii_lowercase() && b.is_ascii_uppercase())
             || (a.is_ascii_alphabetic() && b.is_ascii_digit())

@@ -9,13 +9,14 @@ mod tools;
 mod web;
 mod wire;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 pub(crate) use wire::event_name;
 
 use super::{Edit, Host, Payload};
 use crate::engine::context::HostLayout;
 use crate::engine::effects::Action;
+use crate::engine::text;
 use crate::engine::text::spelling::spell_path;
 use crate::event::{Decision, Event, EventKind, ToolCall};
 use crate::home::Home;
@@ -29,7 +30,17 @@ impl Host for Hermes {
 
     fn event_kind(&self, payload: &Payload, wired: Option<&str>) -> Result<EventKind> {
         let name: Option<String> = payload.field("hook_event_name")?;
-        Ok(wire::event_kind(name.as_deref().or(wired).unwrap_or_default()))
+        let name = name.as_deref().or(wired).unwrap_or_default();
+        let kind = wire::event_kind(name);
+        let has_call =
+            || payload.text("tool_name").map_or(true, |it| it.is_some_and(|it| !it.is_empty()));
+        ensure!(
+            kind != EventKind::Other || !has_call(),
+            "the event holds a tool call, but its name {} is none of Hermes's. Another host needs \
+             its own wiring: see `herma install --help`",
+            text::quoted(name)
+        );
+        Ok(kind)
     }
 
     fn event(&self, kind: EventKind, payload: &Payload, home: &Home) -> Result<Event> {

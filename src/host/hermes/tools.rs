@@ -59,7 +59,9 @@ pub(crate) fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {
             vec![Action::Code { language: Language::Python, source: input.required_value("code")? }]
         }
         "process" | "process_manage" => typed(&input)?.into_iter().collect(),
-        "cronjob" | "cronjob_manage" => scheduled(&input, home)?,
+        "cronjob" | "cronjob_manage" => {
+            [scheduled(&input, "script", home)?, scheduled(&input, "monitor", home)?].concat()
+        }
         "read_file" => vec![file(Verb::Show)(input.required_value("path")?)],
         "write_file" => {
             let content = input.value("content")?.unwrap_or_default();
@@ -155,9 +157,12 @@ fn typed(input: &ToolInput) -> Result<Option<Action>> {
     Ok(Some(Action::Type { process, text: Value::literal(&text) }))
 }
 
-fn scheduled(input: &ToolInput, home: &Home) -> Result<Vec<Action>> {
+fn scheduled(input: &ToolInput, argument: &str, home: &Home) -> Result<Vec<Action>> {
     let folder = input.value("workdir")?;
-    let Some(script) = input.text("script")? else { return Ok(Vec::new()) };
+    let Some(script) = input.text(argument)? else { return Ok(Vec::new()) };
+    if script.starts_with("http://") || script.starts_with("https://") {
+        return Ok(vec![Action::Fetch { url: Value::literal(script) }]);
+    }
     let is_shell = script.ends_with(".sh") || script.ends_with(".bash");
     let (path, language) =
         (in_profile(home, "scripts", script), (!is_shell).then_some(Language::Python));

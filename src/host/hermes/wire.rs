@@ -13,9 +13,10 @@ use crate::event::{Author, Decision, Event, EventKind, Ids, OfferedTool, ToolCal
 use crate::home::Home;
 use crate::host::Payload;
 
-const EVENTS: [(&str, EventKind); 11] = [
+const EVENTS: [(&str, EventKind); 12] = [
     ("pre_tool_call", EventKind::BeforeTool),
     ("post_tool_call", EventKind::AfterTool),
+    ("transform_tool_result", EventKind::ToolResult),
     ("pre_llm_call", EventKind::TurnStart),
     ("on_session_end", EventKind::TurnEnd),
     ("post_api_request", EventKind::AfterModel),
@@ -42,7 +43,7 @@ pub(crate) fn event_name(kind: EventKind) -> &'static str {
 pub(crate) fn event(kind: EventKind, payload: &Payload, home: &Home) -> Result<Event> {
     let extra = payload.object("extra")?;
     let call = match kind {
-        EventKind::BeforeTool | EventKind::AfterTool => Some(tools::call(
+        EventKind::BeforeTool | EventKind::AfterTool | EventKind::ToolResult => Some(tools::call(
             payload.text("tool_name")?.context("the event has no `tool_name`")?,
             payload.field("tool_input")?.unwrap_or_default(),
         )),
@@ -63,6 +64,10 @@ pub(crate) fn event(kind: EventKind, payload: &Payload, home: &Home) -> Result<E
         offered_tools: offered.into_iter().filter_map(offered_tool).collect(),
         text: match kind {
             EventKind::TurnStart => user_message(extra.hint("user_message").unwrap_or_default()),
+            EventKind::ToolResult => match extra.field("result")? {
+                Some(Value::String(text)) => text,
+                other => other.context("the event has no `result`")?.to_string(),
+            },
             EventKind::BeforeFinish => extra.label("final_response"),
             EventKind::ModelText => extra.label("text"),
             _ => call.as_ref().and_then(said).unwrap_or_default(),
@@ -165,6 +170,7 @@ pub(crate) fn reply(decision: &Decision) -> String {
         Decision::Ask { reason, code } => {
             json!({"decision": "block", "reason": reason, "code": code})
         }
+        Decision::Replace(result) => json!({"result": result}),
         Decision::Context(text) => json!({"context": text}),
         Decision::Continue(message) => json!({"action": "continue", "message": message}),
         Decision::Calls(calls) => json!({"tool_calls": calls}),

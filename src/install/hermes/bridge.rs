@@ -20,7 +20,7 @@ const MANIFEST: &str = concat!(
 );
 
 /// The manifest comes last: with it, Hermes takes the folder for a plugin.
-pub(crate) const FILES: [(&str, &str); 14] = [
+pub(crate) const FILES: [(&str, &str); 15] = [
     source!("asking.py"),
     source!("attachments.py"),
     source!("calls.py"),
@@ -32,6 +32,7 @@ pub(crate) const FILES: [(&str, &str); 14] = [
     source!("prompts.py"),
     source!("relay.py"),
     source!("responses.py"),
+    source!("results.py"),
     source!("turns.py"),
     source!("__init__.py"),
     ("plugin.yaml", MANIFEST),

@@ -91,7 +91,13 @@ fn rewire(changes: &mut Changes, home: &Home, wiring: Option<Wiring>) -> Result<
         consent_to(changes, home, &hooks)?;
     }
     let settings = Settings::load(home)?;
-    let start = original(home, &settings).unwrap_or_else(|| settings.clone());
+    let mut start = original(home, &settings).unwrap_or_else(|| settings.clone());
+    if Wiring::Bridge.is_in(&start)
+        && let Some(before) = earlier(home).find(|old| !Wiring::Bridge.is_in(old))
+        && wiring != Some(Wiring::Bridge)
+    {
+        wiring::disable_as(&before, &mut start)?;
+    }
     let text = wiring::rewire(start, wiring, home)?.to_text()?;
     if text != settings.to_text()? {
         edit(changes, home, &settings::path(home), text)?;
@@ -137,11 +143,16 @@ fn original(home: &Home, current: &Settings) -> Option<Settings> {
         wired(None) == old.to_text().ok()
             && (leads_here(Wiring::Bridge) || leads_here(Wiring::ShellHooks))
     };
+    earlier(home).find(is_original)
+}
+
+/// The settings as the backups have them, the latest first.
+fn earlier(home: &Home) -> impl Iterator<Item = Settings> {
     let copies = (sys::fs::entries(&backups(home)).into_iter().rev())
         .filter(|path| path.extension().is_some_and(|kind| kind == "yaml"))
         .filter_map(|path| sys::fs::read(&path, config::MAX_BYTES).ok());
     // There is no backup of a file that did not exist.
-    copies.chain([None]).filter_map(|bytes| Settings::parse(bytes, home).ok()).find(is_original)
+    copies.chain([None]).filter_map(|bytes| Settings::parse(bytes, home).ok())
 }
 
 fn edit(changes: &mut Changes, home: &Home, path: &Path, text: Option<String>) -> Result<()> {

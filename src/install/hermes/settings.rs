@@ -49,6 +49,10 @@ impl Settings {
         self.data.get(section).and_then(Value::as_object).into_iter().flat_map(Map::keys)
     }
 
+    pub(crate) fn top(&self, key: &str) -> Option<&Value> {
+        self.data.get(key).filter(|value| !value.is_null())
+    }
+
     /// The items of a list. Like Hermes, it takes anything else for an empty one.
     pub(crate) fn list(&self, section: &str, key: &str) -> &[Value] {
         self.get(section, key).and_then(Value::as_array).map_or(&[], Vec::as_slice)

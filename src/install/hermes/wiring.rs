@@ -130,6 +130,17 @@ pub(crate) fn rewire(
     let is_bridge = |name: &Value| name == bridge::NAME;
     let enabled = (wiring == Some(Wiring::Bridge)).then(|| bridge::NAME.into());
     settings.claim(("plugins", "enabled"), is_bridge, enabled.into_iter().collect())?;
-    settings.claim(("plugins", "disabled"), is_bridge, Vec::new())?;
+    if wiring == Some(Wiring::Bridge) {
+        settings.claim(("plugins", "disabled"), is_bridge, Vec::new())?;
+    }
     Ok(settings)
+}
+
+/// Puts the bridge back on the list of disabled plugins, if it stood there `before` an install.
+pub(crate) fn disable_as(before: &Settings, settings: &mut Settings) -> Result<()> {
+    let is_bridge = |name: &Value| name == bridge::NAME;
+    match before.list("plugins", "disabled").iter().any(is_bridge) {
+        true => settings.claim(("plugins", "disabled"), is_bridge, vec![bridge::NAME.into()]),
+        false => Ok(()),
+    }
 }

@@ -1,6 +1,6 @@
 //! The patterns with which a file of settings can be shown without its secrets.
 
-use crate::engine::secrets::{holds_credential, is_plain_setting, is_secret_name};
+use crate::engine::secrets::{Layout, holds_credential, is_plain_setting, is_secret_name};
 use crate::engine::value::marks::{Marked, MarkedText};
 
 /// Whether a regular expression cannot match past the first `=` of a line.
@@ -63,8 +63,9 @@ pub(crate) fn harmless_lines(text: &str, patterns: &[&str]) -> Option<Vec<Marked
             None => line.starts_with('#').then_some(("", setting))?,
         };
         let has_login = value.contains("://") && value.contains(['@', '?']);
-        let is_secret =
-            is_secret_name(name) || has_login || holds_credential(setting.as_bytes(), false);
+        let is_secret = is_secret_name(name)
+            || has_login
+            || holds_credential(setting.as_bytes(), Layout::Other);
         // A line of a key that runs over several may end in `=` as well.
         let is_name =
             name.len() <= 48 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

@@ -3,9 +3,12 @@
 mod absence;
 mod catalogue;
 mod commands;
+mod credentials;
 mod discards;
 mod effect;
+mod forgetting;
 mod keeping;
+mod leaks;
 mod ownership;
 mod places;
 mod providers;

@@ -1,12 +1,10 @@
 //! The facts about secret files as things to keep: undo never copies one, so it has no second copy.
 
 use super::EffectFacts;
+use super::credentials::MAX_SECRET_FILE_BYTES;
 use crate::engine::effects::{Effect, Verb};
-use crate::engine::packs::Place;
 use crate::engine::path::ancestors;
 use crate::engine::secrets::holds_credential;
-
-const MAX_READ_BYTES: u64 = 1 << 20;
 
 impl EffectFacts<'_> {
     /// Whether it deletes or replaces a secret file of the owner's that holds a credential.
@@ -15,9 +13,8 @@ impl EffectFacts<'_> {
         !self.is_rewrite_or_backup()
             && facts.destroys_any(self.effect, |path, entry| {
                 facts.holds_secret(path, entry) && {
-                    let is_dotenv = facts.is_in(&Place::ENV_FILES, &facts.candidate(path));
-                    let bytes = facts.machine().read(path, MAX_READ_BYTES);
-                    bytes.map_or(true, |bytes| holds_credential(&bytes, is_dotenv))
+                    let bytes = facts.machine().read(path, MAX_SECRET_FILE_BYTES);
+                    bytes.map_or(true, |bytes| holds_credential(&bytes, facts.layout_of(path)))
                 }
             })
     }

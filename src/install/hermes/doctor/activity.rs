@@ -7,10 +7,12 @@ use serde::Deserialize;
 
 use super::{Check, reinstall};
 use crate::home::Home;
-use crate::install::hermes::{Wiring, advice};
+use crate::install::hermes::settings::Settings;
+use crate::install::hermes::{Wiring, advice, wiring};
 use crate::{audit, config, guard, sys};
 
 const ALWAYS_OPEN: &str = "`hermes --safe-mode` runs without Herma";
+const CANNOT_MASK: &str = "shell hooks cannot mask results, so a key in one reaches the model";
 const SHELL_HOOK_HOLES: &str = "shell hooks do not run in the TUI or the desktop app, nor after a plugin \
     rescan; a call goes through if an argument holds a lone surrogate or an executable is missing; the \
     terminal's directory is inferred; attachments are not judged, and calls written as text are not rescued";
@@ -33,10 +35,22 @@ pub(crate) fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
     match wiring {
         Some(Wiring::Bridge) => {
             checks.extend(internals(home));
+            checks.push(match guard::masks_results(home) {
+                true => Check::ok("masking", "credentials are masked in tool results"),
+                false => {
+                    Check::note("masking", "off, so a key in a tool's result reaches the model")
+                        .fix(format!(
+                            "remove `mask = false` with `{}`",
+                            home.command("config edit guard")
+                        ))
+                }
+            });
             checks.push(Check::note("holes", ALWAYS_OPEN));
         }
         Some(Wiring::ShellHooks) => {
             let fix = format!("`{}` switches to the bridge", reinstall(home, None));
+            checks.push(Check::note("masking", CANNOT_MASK).fix(&fix));
+            checks.extend(rivals(home).map(|detail| Check::fault("plugins", detail, &fix)));
             checks.push(Check::note("holes", SHELL_HOOK_HOLES).fix(fix));
             checks.extend(
                 [ALWAYS_OPEN, advice::STORED_CONTEXT].map(|hole| Check::note("holes", hole)),
@@ -45,6 +59,26 @@ pub(crate) fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
         None => {}
     }
     checks
+}
+
+/// Plugins answer before shell hooks, and the first answer wins.
+fn rivals(home: &Home) -> Option<String> {
+    let settings = Settings::load(home).ok()?;
+    let may_approve = |name: &&str| {
+        let code = sys::fs::entries(&home.profile.join("plugins").join(name)).into_iter();
+        let code = code.filter(|path| path.extension().is_some_and(|ending| ending == "py"));
+        let code: String =
+            code.filter_map(|it| sys::fs::read_text(&it, config::MAX_BYTES).ok()?).collect();
+        wiring::runs_plugin(&settings, name)
+            && code.contains("pre_tool_call")
+            && code.contains("approve")
+    };
+    let name = settings
+        .list("plugins", "enabled")
+        .iter()
+        .filter_map(|it| it.as_str())
+        .find(may_approve)?;
+    Some(format!("the plugin {name} may answer `approve`, which hides a shell hook's block"))
 }
 
 /// An event piped in by hand has no session, and those of `hermes hooks test` have a made-up one.

@@ -6,12 +6,15 @@ use std::{env, fs};
 use super::Check;
 use crate::engine::secrets::dotenv;
 use crate::home::Home;
+use crate::install::hermes::Wiring;
 use crate::install::hermes::settings::Settings;
 use crate::install::link::search_path;
 use crate::sys::fs::entries;
 use crate::{config, sys};
 
 pub(crate) const SAFE_MODE: &str = "HERMES_SAFE_MODE";
+const SHARED: &str = "multiplex_profiles";
+const SHARED_VARIABLE: &str = "GATEWAY_MULTIPLEX_PROFILES";
 const TESTED_VERSION: &str = "0.19.0";
 
 pub(crate) fn checks(home: &Home) -> Vec<Check> {
@@ -28,7 +31,30 @@ pub(crate) fn checks(home: &Home) -> Vec<Check> {
             ));
         }
     }
+    checks.extend(shared_gateway(home));
     checks
+}
+
+/// A gateway that serves every profile loads the plugins and hooks of the default one alone.
+fn shared_gateway(home: &Home) -> Option<Check> {
+    let root = Some(home.root()).filter(|root| root != home)?;
+    let in_settings = || {
+        let settings = Settings::load(&root).ok()?;
+        let value = settings.top(SHARED).or_else(|| settings.get("gateway", SHARED))?;
+        Some(value.as_str().map_or_else(|| value.to_string(), Into::into))
+    };
+    let overridden = variable(&root, SHARED_VARIABLE).map(|(value, _)| value);
+    overridden.filter(|value| !value.is_empty()).or_else(in_settings).filter(|it| is_on(it))?;
+    Some(match Wiring::of(&root) {
+        Some(Wiring::Bridge) => {
+            Check::ok("gateway", "the default profile's bridge serves this one too")
+        }
+        _ => Check::fault(
+            "gateway",
+            "one gateway serves all profiles, and without the bridge in the default profile it ignores this policy",
+            root.command("install"),
+        ),
+    })
 }
 
 /// `$HERMES_BIN`, or else `hermes` on the search path.
@@ -48,15 +74,23 @@ pub(crate) fn is_active(home: &Home) -> bool {
     active.ok().flatten().is_some_and(|name| name.trim() == home.profile_name())
 }
 
-/// Whether Hermes would start in safe mode. The profile's `.env` overrides the environment.
+/// What would make Hermes start in safe mode, if anything does.
 pub(crate) fn safe_mode_source(home: &Home) -> Option<String> {
+    variable(home, SAFE_MODE).and_then(|(value, source)| is_on(&value).then_some(source))
+}
+
+/// A variable as Hermes would see it, and where it is set. The profile's `.env` overrides the environment.
+fn variable(home: &Home, name: &str) -> Option<(String, String)> {
     let path = home.profile.join(".env");
     let saved = sys::fs::read(&path, config::MAX_BYTES).ok().flatten().unwrap_or_default();
-    let (value, source) = match dotenv::value(&saved, SAFE_MODE) {
-        Some(value) => (value, path.display().to_string()),
-        None => (env::var(SAFE_MODE).ok()?, "the environment".into()),
-    };
-    matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes" | "on").then_some(source)
+    match dotenv::value(&saved, name) {
+        Some(value) => Some((value, path.display().to_string())),
+        None => Some((env::var(name).ok()?, "the environment".into())),
+    }
+}
+
+fn is_on(value: &str) -> bool {
+    matches!(value.trim().to_lowercase().as_str(), "1" | "true" | "yes" | "on")
 }
 
 fn safe_mode(home: &Home) -> Check {
