@@ -111,6 +111,7 @@ fn judge_effects(
     let destroys = |guess: &Effect| guess.changes().is_some() || guess.is_git_discard();
     guesses.retain(|guess| stopped.contains(&guess.span) || saves && destroys(guess));
     lowered.effects.extend(guesses);
+    let credentials = context.credentials.clone();
     Ok(Judgement { verdict, findings, reason, lowered, relies_on_saving, credentials })
 }
 
