@@ -60,16 +60,19 @@ fn with_entries(mut policy: String, findings: &[Finding], note: &str) -> Result<
         {
             continue;
         }
-        let (rule, target) = (Value::from(rule), Value::from(target));
+        let exact = target.contains('*').then(|| ("exact", Value::from(true)));
+        let fields = [("rule", Value::from(rule)), ("target", Value::from(target))];
+        let fields = fields.into_iter().chain(exact);
         // TOML does not let `[[allow]]` extend a list that was written as `allow = [...]`.
         if let Some(list) = document.get_mut("allow").and_then(Item::as_array_mut) {
-            let entry = Value::from(InlineTable::from_iter([("rule", rule), ("target", target)]));
+            let entry = Value::from(InlineTable::from_iter(fields));
             list.push_formatted(entry.decorated(format!("\n    {note}\n    "), ""));
             policy = document.to_string();
         } else {
             let gap = if policy.trim().is_empty() { "" } else { "\n\n" };
             let head = policy.trim_end();
-            policy = format!("{head}{gap}{note}\n[[allow]]\nrule = {rule}\ntarget = {target}\n");
+            let lines: String = fields.map(|(key, value)| format!("{key} = {value}\n")).collect();
+            policy = format!("{head}{gap}{note}\n[[allow]]\n{lines}");
         }
     }
     Ok(policy)
@@ -80,7 +83,7 @@ mod tests {
     use super::*;
 
     fn add(policy: &str, target: &str) -> String {
-        let finding = Finding { rule: "r".into(), reason: String::new(), target: target.into() };
+        let finding = Finding { rule: "r".into(), target: target.into(), ..Finding::default() };
         with_entries(policy.into(), &[finding.clone(), finding], "# note").unwrap()
     }
 

@@ -127,6 +127,7 @@ mod tests {
                 rule: "rule".into(),
                 reason: "reason".into(),
                 target: (*target).into(),
+                bare_target: (*target).into(),
             };
             let request = Request {
                 call: &ToolCall::terminal(""),
@@ -136,6 +137,7 @@ mod tests {
                 findings: &targets.iter().map(finding).collect::<Vec<_>>(),
                 policy: &self.0.home.config("guard"),
                 redactor: &Redactor::new(Credentials::none()),
+                spared_by: None,
             };
             self.0.consult(&request, at(minute)).unwrap().0
         }

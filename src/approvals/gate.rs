@@ -34,14 +34,19 @@ pub(crate) struct Request<'a> {
     /// The guard's config file, which `--always` appends to.
     pub policy: &'a Path,
     pub redactor: &'a Redactor<'a>,
+    /// The `herma allow` command with which the call would have passed.
+    pub spared_by: Option<&'a str>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Finding {
     pub rule: String,
     pub reason: String,
     /// What the rule matched, such as a resolved path. `--for` and `--always` allow exactly this.
     pub target: String,
+    /// The target before it was narrowed or put in order. A grant for that covers it too.
+    #[serde(skip)]
+    pub bare_target: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,7 +143,7 @@ impl RequestStore {
 
 impl Request<'_> {
     fn key(&self) -> String {
-        let scopes: Vec<_> = self.findings.iter().map(Finding::scope).collect();
+        let scopes: Vec<_> = self.findings.iter().map(Finding::bare_scope).collect();
         let directory = digest(self.directory.as_os_str().as_encoded_bytes());
         digest(json!([self.call.name, directory, digest(self.fingerprint), scopes]).to_string())
     }
@@ -149,6 +154,7 @@ impl Request<'_> {
             rule: finding.rule.clone(),
             reason: derived.text(&finding.reason),
             target: derived.text(&finding.target),
+            bare_target: String::new(),
         };
         Ok(Call {
             tool: self.call.name.clone(),
@@ -158,6 +164,7 @@ impl Request<'_> {
             findings: self.findings.iter().map(shown).collect(),
             scopes: self.findings.iter().map(Finding::scope).collect(),
             policy: path::absolute(self.policy)?,
+            spared_by: self.spared_by.map(|command| derived.text(command)),
         })
     }
 }
@@ -166,5 +173,9 @@ impl Finding {
     /// Stands for the rule and the target together.
     pub(super) fn scope(&self) -> String {
         digest(json!([self.rule, self.target]).to_string())
+    }
+
+    pub(super) fn bare_scope(&self) -> String {
+        digest(json!([self.rule, self.bare_target]).to_string())
     }
 }

@@ -20,6 +20,7 @@ mod term;
 mod ticket;
 mod view;
 
+pub(crate) use always::amend_policy;
 use anyhow::{Context, Result, ensure};
 pub(crate) use decide::OwnerAnswer;
 pub(crate) use gate::{Finding, Request, RequestStatus, UNRECORDED, consult};

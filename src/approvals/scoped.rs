@@ -58,7 +58,8 @@ impl RequestStore {
     /// The code of an approval, if every one of `findings` is covered by one.
     pub(super) fn widened_for(&self, findings: &[Finding], now: Timestamp) -> Option<String> {
         let records = self.widened();
-        let cover = |finding: &Finding| records.intact(&finding.scope()).filter(|it| it.holds(now));
+        let grant = |scope: String| records.intact(&scope).filter(|it| it.holds(now));
+        let cover = |it: &Finding| grant(it.scope()).or_else(|| grant(it.bare_scope()));
         findings.iter().map(cover).collect::<Option<Vec<_>>>()?.pop().map(|grant| grant.code)
     }
 }

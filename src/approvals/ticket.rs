@@ -56,6 +56,7 @@ pub(crate) struct Call {
     /// A digest of each finding's rule and target, taken before the target was redacted.
     pub(super) scopes: Vec<String>,
     pub policy: PathBuf,
+    pub spared_by: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -39,7 +39,8 @@ impl Ticket {
             }
             other => rows.push(row("Input", &text::of_json(other))),
         }
-        let mut grounds = Vec::new();
+        let tip = |command| row("Tip", &format!("`{command}` lets such calls pass"));
+        let mut grounds = Vec::from_iter(call.spared_by.as_ref().map(tip));
         for finding in &call.findings {
             grounds.push(row("Rule", &format!("{}: {}", finding.rule, finding.reason)));
             grounds.extend((!finding.target.is_empty()).then(|| row("Target", &finding.target)));

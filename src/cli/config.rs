@@ -139,6 +139,9 @@ fn edit_until_valid(draft: &Draft, target: &Target, home: &Home) -> Result<Vec<u
     let path = &target.file.path;
     loop {
         let bytes = draft.edit()?;
+        if draft.is_template(&bytes) {
+            return Ok(bytes);
+        }
         let text = text::decode(bytes.clone()).with_context(|| path.display().to_string());
         let Err(error) = text.and_then(|text| (target.kind.check)(&text, path, home)) else {
             return Ok(bytes);

@@ -1,5 +1,6 @@
 //! `herma`, the owner's command line. Each subcommand is one thin file.
 
+mod allow;
 mod approvals;
 mod approve;
 mod config;
@@ -65,6 +66,7 @@ enum Command {
     Approve(approve::Args),
     Deny(deny::Args),
     Approvals(approvals::Args),
+    Allow(allow::Args),
     Pause(pause::Args),
     Resume(resume::Args),
     Config(config::Args),
@@ -134,6 +136,7 @@ fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
         Command::Approve(args) => approve::run(args, home),
         Command::Deny(args) => deny::run(args, home),
         Command::Approvals(args) => approvals::run(args, home),
+        Command::Allow(args) => allow::run(args, home),
         Command::Pause(args) => pause::run(args, home),
         Command::Resume(args) => resume::run(args, home),
         Command::Config(args) => config::run(args, home),

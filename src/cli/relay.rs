@@ -9,7 +9,7 @@ use clap::{Parser, Subcommand};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{approvals as listing, approve, deny, output, report};
+use super::{allow, approvals as listing, approve, deny, output, report};
 use crate::approvals::{self, Owner, OwnerAnswer, RequestStore, State, Ticket};
 use crate::home::Home;
 
@@ -67,6 +67,8 @@ enum Command {
     },
     /// Refuse a request, or take back an approval
     Deny { code: String },
+    /// Let the agent change the files in a folder without asking
+    Allow(allow::Args),
     /// Show what the agents did
     Report(report::Args),
 }
@@ -124,7 +126,8 @@ pub(crate) fn run(Args { platform, sender, action }: Args, home: &Home) -> Resul
         Action::Yes { code } => speaker.answer(&code, OwnerAnswer::Once)?,
         Action::No { code } => speaker.answer(&code, OwnerAnswer::Deny)?,
         Action::Typed { words } => {
-            let Some(first) = speaker.stores.first() else {
+            let own = speaker.stores.iter().find(|it| it.home.profile == home.profile);
+            let Some(first) = own.or(speaker.stores.first()) else {
                 let name = format!("approvals owner {platform} {}", sender.unwrap_or_default());
                 bail!(
                     "only the owner may do this. If that is you, run `{}` in a terminal",
@@ -161,6 +164,7 @@ fn obey(command: Option<Command>, speaker: &Speaker, home: &Home) -> Result<()> 
             let (requests, seen) = speaker.find(&code)?;
             deny::deny(requests, &seen, &speaker.name, false)
         }
+        Some(Command::Allow(args)) => allow::allow(args, &speaker.name, home),
         Some(Command::Report(args)) => report::run(args, home).map(drop),
     }
 }

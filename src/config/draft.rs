@@ -53,9 +53,14 @@ impl Draft {
         contents(&self.copy)
     }
 
+    /// Whether `bytes` are still the template, which need not be a config that works.
+    pub(crate) fn is_template(&self, bytes: &[u8]) -> bool {
+        self.before.is_empty() && bytes == self.start
+    }
+
     /// Replaces the original with `bytes`, and says whether that changed it.
     pub(crate) fn save(&self, bytes: &[u8], home: &Home) -> Result<bool> {
-        if bytes == self.before || bytes == self.start {
+        if bytes == self.start {
             return Ok(false);
         }
         let path = &self.original;

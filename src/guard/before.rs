@@ -69,20 +69,25 @@ fn resolve<'a>(
     let Judgement { verdict, findings, reason, .. } = judgement;
     let rule = findings.first().map_or("", |finding| &finding.rule.id);
     let entry = |kind| Entry::call(NAME, kind, event).rule(rule).reason(reason);
+    let is_ask = *verdict == Verdict::Ask && facts.policy.mode == Mode::Enforce;
+    let spared_by = is_ask.then(|| policy::sparing(facts, findings)).flatten();
+    let spared_by = spared_by.map(|arguments| setup.home.command(&arguments));
     let block = |more: &str| Decision::Block(format!("{reason} {more}").trim_end().into());
     match verdict {
         Verdict::Allow => (Decision::Pass, entry(Kind::Allow)),
         Verdict::Block => (block(""), entry(Kind::Block)),
         Verdict::Ask if facts.policy.mode == Mode::Shadow => (Decision::Pass, entry(Kind::Shadow)),
         Verdict::Ask if setup.dry_run => (block("The owner could approve it."), entry(Kind::Ask)),
-        Verdict::Ask => match consult(event, setup, findings, facts) {
+        Verdict::Ask => match consult(event, setup, findings, facts, spared_by.as_deref()) {
             Ok((status, new)) => {
                 *filed = new;
                 let (decision, kind) = match (status.sentence(&setup.home), &status) {
                     (None, _) => (Decision::Pass, Kind::Granted),
                     (Some(sentence), RequestStatus::Pending { code }) => {
-                        let (reason, code) = (format!("{reason} {sentence}"), code.clone());
-                        (Decision::Ask { reason, code }, Kind::Ask)
+                        let tip = spared_by
+                            .map(|it| format!(" If such calls are routine, they can run `{it}`."));
+                        let reason = format!("{reason} {sentence}{}", tip.unwrap_or_default());
+                        (Decision::Ask { reason, code: code.clone() }, Kind::Ask)
                     }
                     (Some(sentence), _) => (block(&sentence), Kind::Ask),
                 };
@@ -101,11 +106,13 @@ fn consult(
     setup: &Setup,
     findings: &[Finding],
     facts: &Facts,
+    spared_by: Option<&str>,
 ) -> Result<(RequestStatus, Option<Ticket>)> {
     let describe = |finding: &Finding| approvals::Finding {
         rule: finding.rule.id.clone(),
         reason: finding.rule.reason.clone(),
         target: approval_target(&finding.effect, facts),
+        bare_target: policy::bare_target(&finding.effect, facts),
     };
     let mut findings: Vec<_> = findings.iter().map(describe).collect();
     findings.dedup();
@@ -118,6 +125,7 @@ fn consult(
         findings: &findings,
         policy: &setup.config.path,
         redactor: &facts.redactor(),
+        spared_by,
     };
     approvals::consult(&setup.home, &request)
 }

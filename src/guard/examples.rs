@@ -11,7 +11,7 @@ use crate::engine::context::{Context, History, Session, Start};
 use crate::engine::machine::FakeMachine;
 use crate::engine::packs::Hazard;
 use crate::engine::path::below_profile_anchor;
-use crate::engine::policy::{Example, Judgement, Pack, Policy, Rule, Verdict, judge};
+use crate::engine::policy::{Elsewhere, Example, Judgement, Pack, Policy, Rule, Verdict, judge};
 use crate::engine::secrets::Credentials;
 use crate::engine::value::Value;
 use crate::event::{Event, ToolCall};
@@ -44,7 +44,11 @@ pub(crate) fn run(home: &Home) -> Result<Report> {
 /// They are judged in the policy's first workspace, or else in a folder `~/project`.
 pub(crate) fn of_policy(guard: &Guard) -> Result<Report> {
     let Guard { setup, policy, .. } = guard;
-    let workspace = policy.workspaces.first().map_or("~/project", String::as_str);
+    let workspace = policy
+        .workspaces
+        .iter()
+        .find(|it| Elsewhere::parse(it).is_none())
+        .map_or("~/project", String::as_str);
     let folder = match below_profile_anchor(workspace) {
         Some(rest) => setup.home.profile.join(rest),
         None => setup.home.expand(Path::new(workspace)),

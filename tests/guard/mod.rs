@@ -6,6 +6,7 @@ mod cases;
 mod code;
 mod code_limits;
 mod databases;
+mod disks;
 mod events;
 mod explain;
 mod masking;

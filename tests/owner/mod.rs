@@ -1,5 +1,6 @@
 //! The owner's controls, through the real executables. No judged command is ever run.
 
+mod allow;
 mod approve;
 mod chat;
 mod config;

@@ -33,6 +33,8 @@ pub struct Lowered {
     pub(crate) guessed_scripts: BTreeMap<String, String>,
     /// Each file that it writes, with where the content comes from.
     pub(super) written: Vec<(String, Vec<Origin>)>,
+    /// The files that it writes and leaves blank.
+    pub(crate) blanked: HashSet<(Site, PathPattern)>,
     pub(super) ended: States,
     /// Something in it takes what is typed later as code.
     pub(crate) reads_keyboard: bool,
@@ -174,6 +176,9 @@ fn lower_from(
         }
     }
     let written = lowering.written.iter();
+    let blank = written.clone().filter(|(_, content)| content.trim().is_empty());
+    lowered.blanked =
+        blank.map(|((site, path), _)| (site.clone(), PathPattern::from_marked(path))).collect();
     let local = written.filter(|((site, path), _)| *site == Site::Local && path.is_exact());
     let written = local.map(|((_, path), content)| (path.clone(), lowering.origins.of(content)));
     let written = written.collect();

@@ -3,7 +3,7 @@
 //! Two calls get the same text only if a yes to one can fairly be taken as a yes to the other.
 
 use super::facts::Facts;
-use super::{Call, fingerprint};
+use super::{Call, fingerprint, narrowing};
 use crate::engine::effects::{Effect, Lowered, ScriptFile, Site, Target, Verb};
 use crate::engine::net::Address;
 use crate::engine::packs::Hazard;
@@ -13,7 +13,25 @@ use crate::engine::{text, value};
 const MAX_NAMED_WORDS: usize = 64;
 const MAX_QUOTED_CHARS: usize = 120;
 
+/// [`bare_target`] with what narrows it, and with a command's options in one order.
 pub(crate) fn approval_target(effect: &Effect, facts: &Facts) -> String {
+    let bare = bare_target(effect, facts);
+    if is_vague(&effect.target) {
+        return bare;
+    }
+    if let Some(commands) = narrowing::picked_by(effect, facts) {
+        return format!("{bare} as picked by {commands}");
+    }
+    let is_named = effect.verb.is_special() && effect.command.len() <= MAX_NAMED_WORDS;
+    let ordered = is_named.then(|| facts.policy.specs().arguments_in_order(&effect.command));
+    match ordered.flatten().zip(effect.command.get(1..)) {
+        Some((ordered, given)) => bare.replacen(&value::line(given), &value::line(&ordered), 1),
+        None => bare,
+    }
+}
+
+/// A yes to this covers the effect too, as it is no narrower. Stored grants hold this text.
+pub(crate) fn bare_target(effect: &Effect, facts: &Facts) -> String {
     let (target, folder) = (&effect.target, &effect.folder);
     let command = || value::line(&effect.command);
     let is_short = effect.command.len() <= MAX_NAMED_WORDS;

@@ -8,15 +8,19 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::confine::Confinement;
+use super::exception::Exception;
 use super::rule::{Example, Rule, Verdict};
 use super::{UndoSettings, lint};
-use crate::engine::effects::spec::Program;
+use crate::engine::effects::spec::{Program, WordList};
 use crate::engine::effects::{Action, Specs, ToolInput, Verb};
 use crate::engine::text::{self, wildcard};
 
 /// What `extends` can name, and the policy that each adds to the built-in packs.
-pub(crate) const PRESETS: &[(&str, &str)] =
-    &[("standard", ""), ("research", include_str!("../../../hooks/presets/guard/research.toml"))];
+pub(crate) const PRESETS: &[(&str, &str)] = &[
+    ("standard", ""),
+    ("homelab", include_str!("../../../hooks/presets/guard/homelab.toml")),
+    ("research", include_str!("../../../hooks/presets/guard/research.toml")),
+];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,6 +29,8 @@ pub struct Policy {
     pub extends: Option<String>,
     pub mode: Mode,
     pub workspaces: Vec<String>,
+    /// Paths whose files may be created and edited, but not destroyed.
+    pub editable: Vec<String>,
     /// Paths that the agent may not change.
     pub protected: Vec<String>,
     pub secrets: Vec<String>,
@@ -39,6 +45,8 @@ pub struct Policy {
     pub undo: UndoSettings,
     /// New verdicts for rules, by id.
     pub verdicts: BTreeMap<String, Verdict>,
+    /// More conditions under which rules do not apply, by id.
+    pub unless: BTreeMap<String, Vec<WordList>>,
     pub places: BTreeMap<String, Vec<String>>,
     pub examples: Examples,
     #[serde(rename = "tool")]
@@ -126,14 +134,6 @@ pub struct ToolArguments {
     deletes: Option<String>,
 }
 
-/// What `herma approve --always` writes: one rule does not ask about one target.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Exception {
-    pub rule: String,
-    pub target: String,
-}
-
 impl Policy {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let mut policy: Self = text::toml::parse(text, path)?;
@@ -170,6 +170,7 @@ impl Policy {
 
     fn extend(&mut self, preset: Self) {
         self.workspaces.extend(preset.workspaces);
+        self.editable.extend(preset.editable);
         self.protected.extend(preset.protected);
         self.secrets.extend(preset.secrets);
         self.trusted_scripts.extend(preset.trusted_scripts);
@@ -180,6 +181,9 @@ impl Policy {
         }
         for (id, verdict) in preset.verdicts {
             self.verdicts.entry(id).or_insert(verdict);
+        }
+        for (id, conditions) in preset.unless {
+            self.unless.entry(id).or_default().extend(conditions);
         }
         for (name, patterns) in preset.places {
             self.places.entry(name).or_default().extend(patterns);

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use regex::Regex;
 
-use super::approval_target;
 use super::facts::{EffectFacts, Facts};
 use super::rule::{Condition, Rule, Verdict};
 use crate::engine::budget;
@@ -112,8 +111,11 @@ impl<'s> Matcher<'s> {
     fn applies(&mut self, rule: &Rule, of_effect: &EffectFacts) -> Result<bool> {
         let all_hold =
             |conditions: &Vec<Condition>| conditions.iter().all(|it| of_effect.meets(it));
+        let mut added = self.facts.policy.unless.get(&rule.id).into_iter().flatten();
+        let meets = |word: &str| of_effect.meets(&Condition::new(word, &rule.effects));
         if !(rule.when.is_empty() || rule.when.iter().any(all_hold))
             || rule.unless.iter().any(all_hold)
+            || added.any(|words| words.iter().all(meets))
         {
             return Ok(false);
         }
@@ -133,8 +135,7 @@ impl<'s> Matcher<'s> {
     fn is_excepted(&mut self, rule: &Rule, verdict: Verdict, effect: &'s Effect) -> bool {
         let mut exceptions =
             self.facts.policy.exceptions.iter().filter(|exception| exception.rule == rule.id);
-        verdict == Verdict::Ask
-            && exceptions.any(|exception| exception.target == approval_target(effect, self.facts))
+        verdict == Verdict::Ask && exceptions.any(|exception| exception.covers(effect, self.facts))
             || effect.script.as_deref().is_some_and(|script| self.trusts(script))
     }
 

@@ -1,6 +1,6 @@
 //! The mistakes in a policy that its types cannot catch. None of them may be ignored.
 
-use super::{Fact, PRESETS, Policy, Rule};
+use super::{Elsewhere, Fact, PRESETS, Policy, Rule};
 use crate::engine::effects::Verb;
 use crate::engine::effects::spec::{FormEffect, Program};
 use crate::engine::path::below_profile_anchor;
@@ -48,16 +48,22 @@ fn unknown<'a>(
 pub(crate) fn first_mistake(policy: &Policy) -> Option<Mistake> {
     let presets = PRESETS.iter().map(|(name, _)| *name);
     let ids = packs::rule_ids().chain(policy.rules.iter().map(|rule| rule.id.as_str()));
-    let mut named_ids =
-        policy.verdicts.keys().chain(policy.exceptions.iter().map(|exception| &exception.rule));
+    let mut named_ids = policy
+        .verdicts
+        .keys()
+        .chain(policy.unless.keys())
+        .chain(policy.exceptions.iter().map(|exception| &exception.rule));
     let confine = policy.confine.as_ref();
     let relative = policy
         .workspaces
         .iter()
+        .chain(policy.editable.iter().filter(|entry| entry.contains(':')))
+        .filter(|entry| Elsewhere::parse(entry).is_none())
         .chain(confine.iter().flat_map(|confine| &confine.reads))
         .find(|path| !path.starts_with(['/', '~']) && below_profile_anchor(path).is_none());
     let patterns = [
         &policy.workspaces,
+        &policy.editable,
         &policy.protected,
         &policy.secrets,
         &policy.trusted_scripts,
@@ -105,13 +111,34 @@ pub(crate) fn first_mistake(policy: &Policy) -> Option<Mistake> {
         .or_else(|| named_ids.find_map(|id| unknown("rule", id, ids.clone())))
         .or_else(|| policy.programs.iter().find_map(|program| in_program(program, policy)))
         .or_else(|| policy.rules.iter().find_map(|rule| in_own_rule(rule, policy)))
+        .or_else(|| in_unless(policy))
         .or_else(|| unused_place(policy))
+}
+
+fn added_conditions(policy: &Policy) -> impl Iterator<Item = &str> + Clone {
+    let words = policy.unless.values().flatten().flat_map(|words| words.iter());
+    words.map(|word| word.trim_start_matches('!'))
+}
+
+fn in_unless(policy: &Policy) -> Option<Mistake> {
+    if let Some((id, _)) =
+        policy.unless.iter().find(|(_, all)| all.iter().any(|it| it.iter().next().is_none()))
+    {
+        return mistake(
+            id,
+            format!("an empty condition always holds; set `{id}` under [verdicts]"),
+        );
+    }
+    let places = policy.places.keys().map(String::as_str).chain(packs::place_names());
+    let facts = Fact::ALL.iter().map(|fact| fact.name());
+    let known = places.chain(facts).chain(Verb::names()).chain(packs::effect_names());
+    added_conditions(policy).find_map(|word| unknown("fact or place", word, known.clone()))
 }
 
 /// A place that is not built in, and that no rule names, is most likely a misspelt one that is.
 fn unused_place(policy: &Policy) -> Option<Mistake> {
     let named = policy.rules.iter().flat_map(|rule| rule.places());
-    let known = named.chain(packs::place_names());
+    let known = named.chain(added_conditions(policy)).chain(packs::place_names());
     policy.places.keys().find_map(|place| unknown("place", place, known.clone()))
 }
 

@@ -10,7 +10,8 @@
 //! | `facts/` | Answering conditions, each only when a rule gets to it |
 //! | `confine/` | Default-deny: whatever `[confine]` does not list becomes an effect |
 //! | `findings`, `reason` | The rules that apply, and what the model is told |
-//! | `approval_target`, `fingerprint` | What an owner's yes covers |
+//! | `approval_target`, `narrowing`, `fingerprint`, `exception` | What an owner's yes covers |
+//! | `allowance` | What would spare them the question |
 //!
 //! ```
 //! use herma::engine::context::{Context, Start};
@@ -38,19 +39,25 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod allowance;
 mod approval_target;
 mod confine;
+mod elsewhere;
+mod exception;
 mod facts;
 mod file;
 mod findings;
 mod fingerprint;
 mod judge;
 mod lint;
+mod narrowing;
 mod reason;
 mod rule;
 mod undo;
 
-pub(crate) use approval_target::approval_target;
+pub(crate) use allowance::{Allowance, sparing};
+pub(crate) use approval_target::{approval_target, bare_target};
+pub(crate) use elsewhere::Elsewhere;
 pub(crate) use facts::{CACHE_MARKERS, Fact, Facts, Holds, Keep};
 pub use file::Policy;
 pub(crate) use file::{Mode, PRESETS};

@@ -43,6 +43,18 @@ pub struct Condition {
     pub test: Test,
 }
 
+impl Condition {
+    /// Any other word than a fact or one of `effects` is taken for a place, and `lint` refuses one
+    /// that does not exist.
+    pub(super) fn new(word: &str, effects: &[Verb]) -> Self {
+        let name = word.trim_start_matches('!');
+        let verb = || effects.iter().find(|verb| verb.name() == name).cloned().map(Test::Verb);
+        let known = Fact::named(name).map(Test::Fact).or_else(verb);
+        let test = known.unwrap_or_else(|| Test::Place(Place(name.to_owned().into())));
+        Self { negated: (word.len() - name.len()) % 2 == 1, test }
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(from = "WrittenRule")]
 pub struct Rule {
@@ -102,19 +114,10 @@ impl From<WrittenRule> for Rule {
             passes,
             policy,
         } = written;
-        // Any other word is taken for a place, and `lint` refuses one that does not exist.
-        let condition = |word: &str| {
-            let name = word.trim_start_matches('!');
-            let test = match Fact::named(name) {
-                Some(fact) => Test::Fact(fact),
-                None if effects.contains(name) => Test::Verb(name.to_owned().into()),
-                None => Test::Place(Place(name.to_owned().into())),
-            };
-            Condition { negated: (word.len() - name.len()) % 2 == 1, test }
-        };
+        let effects: Vec<_> = effects.iter().map(|name| name.to_owned().into()).collect();
+        let condition = |word: &str| Condition::new(word, &effects);
         let [when, unless] = [when, unless]
             .map(|lists| lists.iter().map(|words| words.iter().map(condition).collect()).collect());
-        let effects = effects.iter().map(|name| name.to_owned().into()).collect();
         Self { id, verdict, effects, when, unless, matches, reason, instead, stops, passes, policy }
     }
 }

@@ -1,5 +1,6 @@
 //! A command's arguments, told apart into options and operands.
 
+mod order;
 mod syntax;
 
 pub(crate) use syntax::{Reading, Syntax};

@@ -8,6 +8,7 @@ use crate::engine::machine::walk;
 use crate::engine::net::Address;
 use crate::engine::packs::{self, Place};
 use crate::engine::path::{Candidate, Reach, ancestors, join};
+use crate::engine::policy::Elsewhere;
 use crate::engine::policy::rule::{Condition, Test};
 
 pub(crate) struct EffectFacts<'s> {
@@ -45,6 +46,10 @@ impl<'s> EffectFacts<'s> {
             Fact::Workspace => at(&|at| facts.workspaces().is_workspace(at)),
             Fact::Temp => facts.is_temp(effect),
             Fact::Outside => facts.is_outside(effect),
+            Fact::Editable => at(&|at| self.is_editable(at)),
+            Fact::Empties => at(&|at| self.empties(at)),
+            Fact::FreeName => at(&|at| self.moves_to_free_name(at)),
+            Fact::IdleDisk => at(&|at| facts.is_idle_disk(at)),
             Fact::Remote => at(&|at| at.site != Site::Local),
             Fact::Throwaway => matches!(&effect.site, Site::Throwaway(mounts) if mounts.is_empty()),
             Fact::WipesMachine => at(&|at| facts.workspaces().wipes_machine(at)),
@@ -128,7 +133,10 @@ impl<'s> EffectFacts<'s> {
         let patterns = [facts.policy.protected.as_slice(), &facts.policy.trusted_scripts].concat();
         let paths: Vec<String> =
             patterns.iter().flat_map(|pattern| facts.existing(pattern)).collect();
+        let mut elsewhere = patterns.iter().filter_map(|entry| Elsewhere::parse(entry));
+        let takes_along = at.tree && self.effect.verb != Verb::Create;
         if self.touches(at, &paths)
+            || elsewhere.any(|entry| entry.is_touched_by(at, takes_along))
             || self.candidates().iter().any(|path| facts.is_among(&patterns, path))
         {
             return true;

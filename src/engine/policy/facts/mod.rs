@@ -5,6 +5,8 @@ mod catalogue;
 mod commands;
 mod credentials;
 mod discards;
+mod disks;
+mod editable;
 mod effect;
 mod forgetting;
 mod keeping;
@@ -28,7 +30,7 @@ pub(crate) use effect::EffectFacts;
 pub(crate) use keeping::{CACHE_MARKERS, Holds, Keep};
 use workspace::Workspaces;
 
-use super::{Call, Policy, approval_target};
+use super::{Allowance, Call, Elsewhere, Policy, approval_target};
 use crate::engine::context::{Context, Session};
 use crate::engine::effects::{Effect, Lowered, paths};
 use crate::engine::machine::Machine;
@@ -43,6 +45,8 @@ pub(crate) struct Facts<'a> {
     pub effects: &'a [Effect],
     pub policy: &'a Policy,
     pub context: Context<'a>,
+    /// An entry that is taken to stand in the policy.
+    supposed: Option<(Allowance, &'a str)>,
     known: Known<'a>,
 }
 
@@ -67,7 +71,22 @@ impl<'a> Facts<'a> {
         context: &Context<'a>,
     ) -> Self {
         let (effects, known) = (&lowered.effects, Known::default());
-        Self { call, lowered, effects, policy, context: *context, known }
+        Self { call, lowered, effects, policy, context: *context, supposed: None, known }
+    }
+
+    /// The facts as they would be with one more entry in the policy.
+    pub(super) fn supposing<'s>(&'s self, allowance: Allowance, entry: &'s str) -> Facts<'s> {
+        let facts = Facts::new(self.call, self.lowered, self.policy, &self.context);
+        Facts { supposed: Some((allowance, entry)), ..facts }
+    }
+
+    fn entries(&self, allowance: Allowance) -> impl Iterator<Item = &'a str> {
+        let written = match allowance {
+            Allowance::Edit => &self.policy.editable,
+            Allowance::Workspace => &self.policy.workspaces,
+        };
+        let supposed = self.supposed.filter(|it| it.0 == allowance).map(|it| it.1);
+        written.iter().map(String::as_str).chain(supposed)
     }
 
     pub(crate) fn machine(&self) -> &'a dyn Machine {
@@ -97,9 +116,11 @@ impl<'a> Facts<'a> {
 
     pub(crate) fn workspaces(&self) -> &Workspaces<'a> {
         self.known.workspaces.get_or_init(|| {
-            let added = self.policy.workspaces.iter().flat_map(|it| self.existing(it)).collect();
+            let entries = || self.entries(Allowance::Workspace);
+            let added = entries().flat_map(|it| self.existing(it)).collect();
+            let elsewhere = entries().filter_map(Elsewhere::parse).collect();
             let is_system = |folder: &str| self.is_in(&Place::SYSTEM, &self.candidate(folder));
-            Workspaces::new(&self.context, added, is_system)
+            Workspaces::new(&self.context, added, elsewhere, is_system)
         })
     }
 }

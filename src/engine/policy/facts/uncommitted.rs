@@ -13,6 +13,11 @@ impl Facts<'_> {
     /// One that is too large to walk is taken to hold work.
     pub(crate) fn holds_work(&self, at: &Location) -> bool {
         let (sweeps, root) = (at.path.is_deep() || at.path.is_sweeping(), at.path.root());
+        // Git cannot be asked on another machine.
+        if let Some(inside) = self.workspaces().inside_elsewhere(at) {
+            return (at.tree || sweeps)
+                && !self.is_in_any(&DISPOSABLE, &self.candidate_for(&inside));
+        }
         let Some(workspace) = self
             .workspaces()
             .workspace_of(root)

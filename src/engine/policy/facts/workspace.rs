@@ -3,7 +3,8 @@
 use crate::engine::context::{Context, Start};
 use crate::engine::effects::{Location, Site, paths};
 use crate::engine::machine::{Machine, work_tree};
-use crate::engine::path::{REMOTE_HOME, ancestors, below, components, public};
+use crate::engine::path::{PathPattern, REMOTE_HOME, ancestors, below, components, public};
+use crate::engine::policy::Elsewhere;
 use crate::engine::text::wildcard;
 
 /// The folders that make up a machine. None of them is a workspace by default, and none may be wiped.
@@ -49,6 +50,7 @@ pub(crate) struct Workspaces<'a> {
     /// The folder or work tree where the agent started, unless that is no place for a workspace.
     pub own: Option<&'a str>,
     added: Vec<String>,
+    elsewhere: Vec<Elsewhere<'a>>,
     temp: Option<String>,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Workspaces<'a> {
     pub(crate) fn new(
         context: &Context<'a>,
         added: Vec<String>,
+        elsewhere: Vec<Elsewhere<'a>>,
         is_system: impl Fn(&str) -> bool,
     ) -> Self {
         let Start { user_home: user, started_in, temp_folder, .. } = context.start;
@@ -70,7 +73,7 @@ impl<'a> Workspaces<'a> {
                 && !is_system(folder)
         };
         let own = work_tree::enclosing(machine, origin).filter(fit).or(Some(origin).filter(fit));
-        Self { machine, user, own, added, temp }
+        Self { machine, user, own, added, elsewhere, temp }
     }
 
     /// The root of the workspace that holds `path` on this machine.
@@ -93,8 +96,14 @@ impl<'a> Workspaces<'a> {
         self.own.into_iter().chain(self.added.iter().map(String::as_str))
     }
 
-    pub(crate) fn is_workspace(&self, Location { path, site, .. }: &Location) -> bool {
+    /// What follows the root of a workspace on another machine, if `at` lies in one.
+    pub(crate) fn inside_elsewhere(&self, at: &Location) -> Option<PathPattern> {
+        self.elsewhere.iter().find_map(|root| root.inside(at))
+    }
+
+    pub(crate) fn is_workspace(&self, at @ Location { path, site, .. }: &Location) -> bool {
         match site {
+            _ if self.inside_elsewhere(at).is_some() => true,
             Site::Local => self.workspace_of(path.root()).is_some(),
             // That machine cannot be looked at, so its projects are told by where they usually lie.
             Site::Backend(_) => {
@@ -135,6 +144,6 @@ impl<'a> Workspaces<'a> {
     pub(crate) fn wipes_workspace(&self, location: &Location) -> bool {
         location.swept().filter(|_| location.site == Site::Local).is_some_and(|swept| {
             self.roots().chain(self.project_in_home(swept.root())).any(|root| swept.takes(root))
-        })
+        }) || self.elsewhere.iter().any(|root| root.is_wiped_by(location))
     }
 }
