@@ -135,7 +135,7 @@ pub(crate) fn turn(sender: &str, history_bytes: usize) -> Value {
     json!({"hook_event_name": "pre_llm_call", "extra": {"platform": "discord", "sender_id": sender, "conversation_history": history}})
 }
 
-fn median_milliseconds(mut times: Vec<Duration>) -> f64 {
+pub(crate) fn median_milliseconds(mut times: Vec<Duration>) -> f64 {
     times.sort();
     times.get(times.len() / 2).map_or(f64::NAN, |time| time.as_secs_f64() * 1000.0)
 }

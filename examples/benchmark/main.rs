@@ -6,6 +6,7 @@
 
 mod bench;
 mod budget;
+mod call;
 mod growth;
 mod hooks;
 mod recall;
@@ -19,8 +20,10 @@ use clap::Parser;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 11] = [
     ("guard", |it| it.guard()),
+    ("masking", |it| it.masking()),
+    ("call", |it| it.whole_call()),
     ("validate", |it| it.validate()),
     ("perception", |it| it.perception()),
     ("recall", |it| it.recall()),

@@ -9,6 +9,7 @@ mod doctor;
 mod evidence;
 mod explain;
 mod explanation;
+mod help;
 mod install;
 mod log;
 mod output;
@@ -28,13 +29,13 @@ use std::process::ExitCode;
 use std::{env, io};
 
 use anyhow::{Result, ensure};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::text;
 use crate::home::Home;
 use crate::hook::wrap;
 
-/// Install, inspect and steer Herma's hooks
+/// Make an AI agent safe to leave alone with a terminal
 #[derive(Parser)]
 #[command(
     name = "herma",
@@ -46,7 +47,9 @@ Examples:
   herma undo                       list what can be brought back
   herma explain 'rm -rf build'     see how a command is judged
   herma approve CODE               let one stopped call through
-  herma pause 30m                  switch the hooks off for a while"
+  herma pause 30m                  switch the hooks off for a while
+
+`herma COMMAND --help` has more for each."
 )]
 struct Herma {
     /// Act on this Hermes profile instead of the one $HERMES_HOME names
@@ -98,7 +101,9 @@ pub fn main() -> ExitCode {
     if env::args_os().nth(1).is_some_and(|word| word == "wrap") {
         return wrap::main(env::args_os().skip(1));
     }
-    run(Herma::parse()).unwrap_or_else(|error| {
+    let matches = help::grouped(Herma::command()).get_matches();
+    let herma = Herma::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    run(herma).unwrap_or_else(|error| {
         if error
             .downcast_ref::<io::Error>()
             .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
