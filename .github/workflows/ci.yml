@@ -36,7 +36,7 @@ jobs:
         if: runner.os == 'Linux'
       - run: .ci/lint
         if: runner.os == 'Linux'
-      - run: .ci/readme.py
+      - run: .ci/follow.py README.md
       - run: HERMA_BIN_DIR=target/release .ci/hosts
 
   # What takes too long for every commit.
@@ -60,4 +60,4 @@ jobs:
           rustup default stable
           git config --system --add safe.directory '*'
       - uses: actions/checkout@v5
-      - run: .ci/readme.py
+      - run: .ci/follow.py README.md
