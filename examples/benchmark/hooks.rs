@@ -74,7 +74,20 @@ impl Bench<'_> {
             &self.event("pre_tool_call", "patch", patch, json!({})),
         )?;
         self.report("validate: a command, 1,000 calls in", &hook, &self.terminal("git status"))?;
-        self.report("validate: after a read, 1,000 calls in", &hook, &finished(1000)?)
+        self.report("validate: after a read, 1,000 calls in", &hook, &finished(1000)?)?;
+        self.first_turn()
+    }
+
+    fn first_turn(&self) -> Result<()> {
+        let sessions = self.home.path().join(".hermes/herma/state/validate/sessions");
+        for number in 0..10_000 {
+            fs::create_dir_all(sessions.join(digest(number.to_string())))?;
+        }
+        let (case, mut number) = ("validate: a first turn, 10,000 sessions stored", 0);
+        self.compare(case, &self.hook("validate"), &["cat".into()], || {
+            number += 1;
+            Ok(json!({"hook_event_name": "pre_llm_call", "session_id": format!("new{number}")}))
+        })
     }
 
     /// Starts a stand-in for the service, unless it runs already, and switches the hook on.

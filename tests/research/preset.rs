@@ -35,6 +35,7 @@ fn the_other_tools_are_held_to_the_same_lists() {
         ("web_search", json!({"query": "nas.local 192.0.2.1"}), "allowed"),
         ("web_extract", json!({"urls": ["https://example.com/a"]}), "allowed"),
         ("headroom_retrieve", json!({"hash": "ab12"}), "allowed"),
+        ("mcp__headroom__headroom_retrieve", json!({"hash": "ab12"}), "allowed"),
         ("read_file", json!({"path": "~/diary.md"}), "confined-read"),
         (
             "search_files",

@@ -55,9 +55,16 @@ fn a_fix_that_is_not_committed_holds_the_push() {
     agent.saves("sub/new.js", "module");
     agent.ran("npm test > out.txt", 0);
     agent.write("project/out.txt", "ok");
-    for command in
-        ["git push", "git push", "gh pr merge 7", "npm test && git push", "git add -A && git push"]
-    {
+    for command in [
+        "git push",
+        "git push",
+        "gh pr merge 7",
+        "npm test && git push",
+        "git add -A && git push",
+        "git stash -u && git push",
+        "npm test && git stash -u && git push",
+        "git commit -a --dry-run && git push",
+    ] {
         agent.waits(command, &["the tested changes are not committed", ": sub/new.js, a.txt."]);
     }
     agent.waits("git commit -qam fix && git push", &[": sub/new.js."]);
@@ -146,9 +153,50 @@ fn another_branch_or_an_unpushed_commit_is_not_what_was_tested() {
     agent.commit();
     agent.waits("gh pr merge --squash", &["`gh pr merge` has to wait", "npm test"]);
     agent.ran("npm test", 0);
-    agent.waits("git push -u origin +other:main", &["`other` is not what is checked out"]);
-    agent.waits("gh pr merge --squash", &["does not hold the commit that was tested"]);
+    for command in [
+        "git push -u origin +other:main",
+        "git push --all",
+        "git push --mirror",
+        "git push origin 'refs/heads/o*:refs/heads/o*'",
+        "gh pr merge other",
+    ] {
+        agent.waits(command, &["`other` is not what is checked out"]);
+    }
+    agent.may("git switch other && npm test && git push origin other HEAD:copy");
+    agent.waits("git switch other && npm test && git push origin main", &["`main` is not"]);
+    for command in ["gh pr merge --squash", "gh -R a/b pr merge -t subject", "gh pr merge main"] {
+        agent.waits(command, &["does not hold the commit that was tested"]);
+    }
     agent.may("git push origin main HEAD:new v1 && gh pr merge --squash");
+}
+
+#[test]
+fn making_a_file_executable_is_a_change_where_git_minds_it() {
+    let agent = project();
+    agent.saves("run.sh", "true");
+    agent.commit();
+    fs::set_permissions(agent.project.join("run.sh"), fs::Permissions::from_mode(0o755)).unwrap();
+    agent.ran("npm test", 0);
+    agent.waits("git push", &["not committed", "run.sh"]);
+    agent.git(&["config", "core.fileMode", "false"]);
+    agent.may("git push");
+    agent.git(&["config", "core.fileMode", "true"]);
+    agent.commit();
+    agent.may("git push");
+}
+
+#[test]
+fn what_sends_no_code_needs_no_tests() {
+    let agent = project();
+    for command in
+        ["git push --dry-run", "git push origin --delete old", "gh pr merge --disable-auto"]
+    {
+        agent.may(command);
+    }
+    agent.waits("gh pr merge --delete-branch", &["npm test"]);
+    let placeholder = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
+    agent.write("project/package.json", placeholder);
+    agent.may("git push");
 }
 
 #[test]

@@ -17,6 +17,8 @@ fn a_project_is_found_below_the_top_and_by_its_requirements() {
         (&["backend/pyproject.toml"][..], "/backend && "),
         (&["services/api/requirements.txt", "services/api/tests/a.py"], "/services/api && "),
         (&["requirements.txt", "tests/a.py"], "\""),
+        (&["requirements/dev.txt", "tests/a.py"], "\""),
+        (&["manage.py"], "\""),
     ] {
         let agent = with_files(files);
         assert_has(&agent.blocked(&agent.shell("git push")), &[&format!("{folder}pytest")]);
@@ -36,7 +38,13 @@ fn a_narrower_run_does_not_clear_a_failure() {
     let agent = with_files(&["pyproject.toml", "tools/pyproject.toml"]);
     let (push, one) = (agent.shell("git push"), "pytest tests/test_a.py::test_one");
     agent.ran("pytest -q", 1);
-    for narrower in [one, "python -m pytest -k one", "pytest --lf", "(cd tools && pytest)"] {
+    for narrower in [
+        one,
+        "python -m pytest -k one",
+        "pytest --lf",
+        "(cd tools && pytest)",
+        "(cd sub && pytest)",
+    ] {
         agent.ran(narrower, 0);
         assert_has(&agent.blocked(&push), &["fewer tests", r#"{"command":"pytest"}"#]);
     }
@@ -59,6 +67,8 @@ fn the_nudge_gives_a_run_that_is_wide_enough() {
     agent.ran("go test ./...", 1);
     agent.ran("go test", 0);
     assert_has(&agent.blocked(&agent.shell("git push")), &[r#""go test ./...""#]);
+    agent.ran("cd sub && go test ./...", 0);
+    assert_has(&agent.blocked(&agent.shell("git push")), &["/project && go test ./..."]);
 }
 
 #[test]

@@ -67,7 +67,9 @@ pub(super) fn all(pieces: &[Piece], vocabulary: &Vocabulary, topic: &mut Owner) 
         }
         let is_listed = matches!(before, [.., name, link] if link.kind == Kind::Break
             && words::LISTS.has(&link.text)
-            && name.terms.iter().any(|term| vocabulary.names.contains(term)));
+            && name.terms.iter().any(|term| vocabulary.names.contains(term)))
+            // "Unlike edge, db uses…" is no list.
+            && !is_object(pieces, start - 2, vocabulary);
         let own = Owner::of(lead, vocabulary);
         // "Edge uses 2 GB and 3% CPU".
         let is_joined = before.last().is_some_and(|link| link.text == "and")

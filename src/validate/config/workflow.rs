@@ -43,6 +43,8 @@ pub struct Marker {
     pub file: Names,
     /// Text that the file must hold.
     pub contains: Option<String>,
+    /// Text that it must not hold.
+    pub lacks: Option<String>,
     /// One of these must lie beside it.
     #[serde(default)]
     pub beside: Names,

@@ -25,6 +25,10 @@ pub(crate) struct Staging {
     committed: Option<Files>,
     /// Whether a stash takes the tracked changes, and the untracked ones.
     stashed: (bool, bool),
+    /// What of that was also gone when the tests ran. The rest was tested, and is not sent.
+    untested: (bool, bool),
+    /// What the call checks out.
+    pub branch: Option<String>,
     pub pushes: bool,
 }
 
@@ -49,7 +53,7 @@ impl Staging {
             ("add" | "stage", []) if arguments.has("-A|--all") => self.added.named.push(top.into()),
             ("add" | "stage", _) if arguments.has("-u|--update") => self.added.all_tracked = true,
             ("add" | "stage" | "rm" | "mv", _) => self.added.named.extend(named),
-            ("commit", _) => {
+            ("commit", _) if !arguments.has("--dry-run") => {
                 self.added.all_tracked |= arguments.has("-a|--all");
                 self.added.named.extend(named);
                 self.committed = Some(self.added.clone());
@@ -58,9 +62,15 @@ impl Staging {
                 self.stashed = (true, arguments.has("-u|--include-untracked|-a|--all"));
             }
             ("stash", ["pop" | "apply", ..]) => self.stashed = (false, false),
+            ("checkout" | "switch", [branch]) => self.branch = Some((*branch).into()),
             ("push", _) => self.pushes = true,
             _ => {}
         }
+    }
+
+    /// Follows a run of the tests.
+    pub(crate) fn test(&mut self) {
+        self.untested = self.stashed;
     }
 
     pub(crate) fn commits(&self, path: &str, is_tracked: bool, is_staged: bool) -> bool {
@@ -70,7 +80,7 @@ impl Staging {
         })
     }
 
-    pub(crate) fn stashes(&self, is_tracked: bool) -> bool {
-        if is_tracked { self.stashed.0 } else { self.stashed.1 }
+    pub(crate) fn sets_aside(&self, is_tracked: bool) -> bool {
+        if is_tracked { self.untested.0 } else { self.untested.1 }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::machine::git::{Git, Untracked};
+use crate::engine::machine::Kind;
+use crate::engine::machine::git::{Blob, Git, Untracked};
 use crate::engine::path::join;
 
 #[derive(Clone)]
@@ -33,8 +34,21 @@ impl<'a> Tree<'a> {
             let settled = settled(git, &changed)?;
             changed.retain(|path| staged.contains(path) || !settled.contains(path));
         }
+        changed.extend(with_other_mode(git, &commit)?);
         Some(Self { git, commit: Some(commit), changed, staged, untracked })
     }
+}
+
+/// The files that are executable only on disk or only in `commit`, if git minds that here.
+fn with_other_mode(git: Git, commit: &str) -> Option<Vec<String>> {
+    let differs = |(path, blob): &(String, Blob)| {
+        let file = git.machine.entry(path).filter(|entry| entry.kind == Kind::File);
+        file.is_some_and(|file| (file.stat.mode & 0o100 != 0) != blob.is_executable)
+    };
+    let paths: Vec<_> =
+        git.blobs(commit, &[])?.into_iter().filter(differs).map(|it| it.0).collect();
+    let minds = || git.ask(&["config", "--bool", "core.fileMode"]).is_none_or(|it| it == "true\n");
+    Some(if paths.is_empty() || minds() { paths } else { Vec::new() })
 }
 
 /// Those of `paths` that git holds to be unchanged although their bytes are not their blob's:

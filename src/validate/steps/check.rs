@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
             .as_ref()
             .map(|machine| Place::new(self.session, Git { machine, top: &top }));
         let tree = tree.map(|tree| match finish {
-            Some((activity, finish)) => tree.before(activity, finish),
+            Some((activity, finish)) => tree.before(activity, waiting.steps, finish),
             None => tree,
         });
         let (mut missing, mut is_tested) = (Vec::new(), false);

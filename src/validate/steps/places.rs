@@ -72,11 +72,16 @@ fn may_be_project(path: &Path) -> bool {
 }
 
 fn is_marked(folder: &Path, marker: &Marker) -> bool {
-    let holds_text = |file: PathBuf| match &marker.contains {
-        None => file.exists(),
+    let fits = |text: String| {
+        marker.contains.as_ref().is_none_or(|wanted| text.contains(wanted))
+            && marker.lacks.as_ref().is_none_or(|unwanted| !text.contains(unwanted))
+    };
+    let holds_text = |file: PathBuf| match (&marker.contains, &marker.lacks) {
+        (None, None) => file.exists(),
         // A file that cannot be read may well hold the text.
-        Some(text) => sys::fs::read_text(&file, MAX_MARKER_BYTES)
-            .map_or(true, |content| content.is_some_and(|content| content.contains(text))),
+        _ => {
+            sys::fs::read_text(&file, MAX_MARKER_BYTES).map_or(true, |text| text.is_some_and(fits))
+        }
     };
     let beside = marker.beside.all();
     marker.file.all().iter().map(|name| folder.join(name)).any(holds_text)

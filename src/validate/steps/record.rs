@@ -159,10 +159,11 @@ impl Activity<'_> {
     ) -> Option<Trial> {
         let selection = |it: &Occurrence| {
             let words = it.run.map(|run| step.alternative(it.alternative).rest(&run.words));
-            Selection::of(
-                &words.unwrap_or_default(),
-                scope.and_then(|scope| project(scope, it.directory)),
-            )
+            let folder = scope.and_then(|scope| project(scope, it.directory)).and_then(|_| {
+                // `--manifest-path` names a file.
+                it.directory.ancestors().find(|path| !path.is_file())
+            });
+            Selection::of(&words.unwrap_or_default(), folder.map(Into::into))
         };
         let is_proven =
             |it: &&Occurrence| taken.len() == 1 || self.proof(&[**it], place, finish).succeeded();

@@ -7,11 +7,19 @@ use serde::{Deserialize, Serialize};
 use super::commands::MOVING;
 use crate::engine::text::digest;
 
-/// Options that leave tests out without a separate word. Any separate word is taken to do so.
-const NARROWING: &str = "--lf --last-failed --sw --stepwise --deselect --ignore --ignore-glob --lib \
-                         --bins --bin --doc --test --examples --package --exclude --filter --skip \
-                         --grep --testNamePattern --testPathPattern --testPathPatterns --shard \
-                         --onlyChanged --onlyFailures --changed --project -run -skip -short";
+/// Words that say how tests run or report, and choose none. Any other word may leave some out.
+const NEUTRAL: &str = ". ./ -- run discover --quiet --verbose --silent --exitfirst --bail --color \
+                       --no-color --no-header --disable-warnings --showlocals --no-cov --coverage \
+                       --strict-markers --ci --run --runInBand --watch --watchAll --no-watch \
+                       --forceExit --release --locked --offline --frozen --all-targets \
+                       --no-fail-fast --nocapture --no-capture --show-output -race -cover -failfast";
+/// The same, for options that take a value.
+const NEUTRAL_VALUED: &str = "-n -j -r -W --jobs --tb --maxfail --durations --timeout --capture \
+                              --cov --cov-report --junitxml --import-mode --reporter --maxWorkers \
+                              --features --test-threads --message-format -count -timeout \
+                              -parallel -coverprofile";
+/// The same, for short options that may be run together.
+const NEUTRAL_LETTERS: [char; 4] = ['q', 's', 'v', 'x'];
 /// Words that take in more than the bare command does.
 const WIDENING: [&str; 4] = ["./...", "--workspace", "--all", "--all-features"];
 /// A run with more words than this is told from others by the first of them.
@@ -20,8 +28,9 @@ const MAX_WORDS: usize = 16;
 /// Words are kept as digests, because a command may hold a secret.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
-    /// The project in which it ran, where a repository has several.
-    pub project: Option<PathBuf>,
+    /// Where it ran, if that is in a project. Many runners take only the tests below that folder.
+    #[serde(rename = "project")]
+    pub folder: Option<PathBuf>,
     /// Each path or name that it is given, after the wider ones that hold it.
     targets: Vec<Vec<String>>,
     filters: Vec<String>,
@@ -31,35 +40,35 @@ pub struct Selection {
 
 impl Selection {
     /// `words` are those of a command that are not the step's own.
-    pub(super) fn of(words: &[&str], project: Option<PathBuf>) -> Self {
-        let mut selection = Self { project, ..Self::default() };
-        let befores = [""].into_iter().chain(words.iter().copied());
-        for (word, before) in words.iter().copied().zip(befores).take(MAX_WORDS) {
-            let option = word.split('=').next().unwrap_or_default();
-            let is_option = word.starts_with(['-', '+']);
-            // `-n 4` and `-C backend` choose no tests.
-            let is_idle = matches!(word, "." | "./" | "auto") || word.parse::<u32>().is_ok();
+    pub(super) fn of(words: &[&str], folder: Option<PathBuf>) -> Self {
+        let mut selection = Self { folder, ..Self::default() };
+        let mut words = words.iter().copied().peekable();
+        while let Some(word) = words.next() {
+            let is_neutral = is_neutral(word)
+                || takes_neutral_value(word) && words.next_if(|it| !it.starts_with('-')).is_some();
+            if is_neutral || selection.targets.len() + selection.filters.len() == MAX_WORDS {
+                continue;
+            }
             if WIDENING.contains(&word) {
                 selection.widening.push(word.into());
-            } else if is_option {
-                let is_joined =
-                    ["-k", "-m"].iter().any(|it| word.len() > 2 && word.starts_with(it));
-                let narrows = NARROWING.split(' ').any(|it| it == option) || is_joined;
-                selection.filters.extend(narrows.then(|| digest(word)));
-            } else if !is_idle && !MOVING.contains(&before) {
+            } else if word.starts_with('-') {
+                selection.filters.push(digest(word));
+            } else {
                 selection.targets.push(holders(word));
             }
         }
+        selection.widening.sort();
+        selection.widening.dedup();
         selection
     }
 
     /// Whether it runs every test that `other` does.
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        let projects = other.project.as_ref().zip(self.project.as_ref());
+        let folders = other.folder.as_ref().zip(self.folder.as_ref());
         let is_taken_in = |target: &Vec<String>| {
             self.targets.iter().filter_map(|own| own.last()).any(|own| target.contains(own))
         };
-        projects.is_none_or(|(theirs, own)| theirs.starts_with(own))
+        folders.is_none_or(|(theirs, own)| theirs.starts_with(own))
             && self.filters.iter().all(|filter| other.filters.contains(filter))
             && other.widening.iter().all(|word| self.widening.contains(word))
             && (self.targets.is_empty()
@@ -73,6 +82,22 @@ impl Selection {
         widening.dedup();
         Self { widening, ..Self::default() }
     }
+}
+
+/// `-vv`, `--tb=short`, `-n4`, or a toolchain such as `+nightly`.
+fn is_neutral(word: &str) -> bool {
+    let option = word.split_once('=').map_or(word, |(option, _)| option);
+    let is_joined = |short| word != short && takes_neutral_value(short);
+    NEUTRAL.split(' ').any(|it| it == option)
+        || word.starts_with('+')
+        || word.trim_end_matches(NEUTRAL_LETTERS) == "-"
+        || is_joined(option)
+        // Go's `-run` is no `-r`.
+        || option != "-run" && word.get(..2).is_some_and(is_joined)
+}
+
+fn takes_neutral_value(option: &str) -> bool {
+    NEUTRAL_VALUED.split(' ').chain(MOVING).any(|it| it == option)
 }
 
 /// `tests`, `tests/a.py` and `tests/a.py::one`.
@@ -101,6 +126,10 @@ mod tests {
             ("./tests/", "tests/a.py::one"),
             ("tests/a.py tests/b.py", "tests/b.py"),
             ("./...", "./pkg/a"),
+            ("-xvs -n4 -ra --tb short --cov src --cov-report=term", ""),
+            ("+nightly --release -j 2 -- --nocapture", ""),
+            ("-race -count=1 ./...", "./..."),
+            ("--own-flag", "--own-flag"),
         ] {
             assert!(covers(passed, failed), "{passed} after {failed}");
         }
@@ -111,6 +140,13 @@ mod tests {
             ("-k one", "-k two"),
             ("-kone", ""),
             ("--lf", ""),
+            ("-k 404", ""),
+            ("404", ""),
+            ("-px", ""),
+            ("-n", ""),
+            ("-- --ignored", ""),
+            ("--workspace=a", ""),
+            ("--own-flag", ""),
             ("-run=TestA ./...", "./..."),
             ("", "--workspace"),
         ] {

@@ -14,6 +14,7 @@ use crate::engine::machine::git::Git;
 use crate::engine::path::below;
 use crate::engine::text::{self, spelling};
 use crate::sys::RealMachine;
+use crate::validate::config::Step;
 use crate::validate::content::{Content, Gap, Sending, Staging, Tree};
 use crate::validate::nudge::Nudge;
 use crate::validate::state::{Attempt, Mark, Session};
@@ -43,11 +44,19 @@ impl<'a> Place<'a> {
         Self { session, git, tree: OnceCell::new(), earlier: Staging::default(), edits: Vec::new() }
     }
 
-    pub(super) fn before(mut self, activity: &Activity, finish: &Run) -> Self {
+    pub(super) fn before(mut self, activity: &Activity, steps: &[Step], finish: &Run) -> Self {
+        let tests = steps.iter().filter(|step| step.stale_after_edit);
+        let tests: BTreeSet<_> = tests
+            .flat_map(|it| it.occurrences(activity))
+            .filter_map(|it| Some(it.run?.at))
+            .collect();
         for run in activity.runs.iter().take_while(|run| !std::ptr::eq(*run, finish)) {
             let folder = spelling::spell_path(&run.directory);
             if below(&folder, self.git.top).is_some() {
                 self.earlier.follow(&run.words, &folder, self.git.top);
+                if tests.contains(&run.at) {
+                    self.earlier.test();
+                }
             }
         }
         let edits = activity.edits.iter().filter(|edit| edit.at < finish.at);
@@ -118,7 +127,7 @@ impl<'a> Place<'a> {
                     "`{}` is not what is checked out, and so not what was tested.",
                     text::one_line(&source, 100)
                 ),
-                "check it out, and run the tests there",
+                "check it out, run the tests there, and send that branch alone",
             )),
             Some(Gap::Unpushed) => Some(nudge(
                 "the remote branch does not hold the commit that was tested.".into(),

@@ -52,9 +52,9 @@ impl Waiting<'_> {
     /// Where a step of `place` has to be taken, unless the terminal is there.
     pub(super) fn folder_for(&self, attempt: Option<&Attempt>, place: &Path) -> Option<PathBuf> {
         let here = self.scope.and_then(|scope| project(scope, self.here));
-        let failed_in = attempt.and_then(|attempt| attempt.failures.first()?.project.clone());
+        let failed_in = attempt.and_then(|attempt| attempt.failures.first()?.folder.clone());
         match (failed_in, self.scope) {
-            (Some(folder), _) => Some(folder).filter(|folder| here.as_ref() != Some(folder)),
+            (Some(folder), _) => Some(folder).filter(|folder| self.here != folder),
             (None, Some(_)) if here.is_some_and(|here| here.starts_with(place)) => None,
             (None, Some(scope)) => project(scope, self.directory).or_else(|| nested(scope, place)),
             (None, None) => Some(place.into()).filter(|_| !self.here.starts_with(place)),
