@@ -1,5 +1,6 @@
 //! `herma rules`, and the rule reference in the docs.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -97,38 +98,33 @@ fn listed(pack: &'static str, rules: &[Rc<Rule>], policy: &Policy) -> Vec<Listed
 
 /// The text of `docs/rule-reference.md`.
 fn markdown() -> Result<String> {
-    let mut page = String::from(
-        "# Rule reference\n\n`herma rules --markdown` generates this page from `hooks/rules/`. \
-         [Writing rules](rules.md) explains the format, and `herma rules ID` shows all of a rule's examples.\n",
+    let packs = Pack::built_in()?;
+    let specs = packs.iter().flat_map(|(_, pack)| &pack.programs);
+    let programs: HashSet<&str> = specs.flat_map(|spec| spec.names.iter()).collect();
+    let mut page = format!(
+        "# Rule reference\n\n`herma rules --markdown` generates this page from `hooks/rules/`, which \
+         has specs for over {} programs. [Writing rules](rules.md) explains the format, and \
+         `herma rules ID` shows all of a rule's examples.\n",
+        programs.len() / 100 * 100
     );
     let code = |examples: &[String]| {
         let first = examples.iter().find(|example| !example.contains(['\n', '`']));
         first.map(|example| format!("`{}`", example.replace('|', "\\|"))).unwrap_or_default()
     };
-    for (name, pack) in Pack::built_in()? {
-        writeln!(page, "\n## {name}")?;
-        if !pack.rules.is_empty() {
-            page += "\n| Rule | Verdict | Why | Stops | Passes |\n|---|---|---|---|---|\n";
+    for (name, pack) in &packs {
+        if pack.rules.is_empty() {
+            continue;
         }
-        for Listed { id, verdict, reason, stops, passes, .. } in
+        writeln!(page, "\n## [{name}](../hooks/rules/{name}.toml)")?;
+        page += "\n| Rule | Verdict | Why | Example |\n|---|---|---|---|\n";
+        for Listed { id, verdict, reason, stops, .. } in
             listed(name, &pack.rules, &Policy::default())
         {
-            writeln!(
-                page,
-                "| `{id}` | {verdict} | {reason} | {} | {} |",
-                code(&stops),
-                code(&passes)
-            )?;
+            writeln!(page, "| `{id}` | {verdict} | {reason} | {} |", code(&stops))?;
         }
-        let programs: std::collections::BTreeSet<&str> =
-            pack.programs.iter().flat_map(|program| program.names.iter()).collect();
-        for (title, names) in [
-            ("Programs", Vec::from_iter(programs)),
-            ("Places", pack.places.keys().map(String::as_str).collect()),
-        ] {
-            if !names.is_empty() {
-                writeln!(page, "\n{title}: `{}`", names.join("`, `"))?;
-            }
+        let places: Vec<&str> = pack.places.keys().map(String::as_str).collect();
+        if !places.is_empty() {
+            writeln!(page, "\nPlaces: `{}`", places.join("`, `"))?;
         }
     }
     page += "\n## Facts\n\n| Fact | Holds when |\n|---|---|\n";
