@@ -23,7 +23,7 @@ pub(crate) enum Origin {
     Fetched(MarkedText),
     /// Text that was decoded or rewritten on the way, and so could be anything.
     Rewritten,
-    /// A list of processes that is picked by no more than a runtime's name.
+    /// A list of all containers, or of processes picked by no more than a runtime's name.
     Processes,
 }
 

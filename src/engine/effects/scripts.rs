@@ -84,6 +84,19 @@ impl Lowering<'_> {
         self.subshell(&child, |this, state| this.evaluate(code, state))
     }
 
+    /// The same in a shell that was started with `-x`, if `state` says so.
+    pub(super) fn traced_shell(
+        &mut self,
+        code: &str,
+        positional: &[MarkedText],
+        state: &State,
+    ) -> Step {
+        match state.traces {
+            true => self.shell(&format!("set -x; {code}"), positional, state),
+            false => self.shell(code, positional, state),
+        }
+    }
+
     /// Takes the rest of stdin for the caller to treat as code.
     pub(super) fn take_stdin(&mut self) -> Rc<str> {
         self.reads_keyboard |= self.frame.stdin.contains(KEYBOARD);
@@ -295,7 +308,7 @@ impl Lowering<'_> {
                 }
                 return self.evaluate(code, state);
             }
-            RunBy::Shell | RunBy::Kernel => self.shell(code, &positional, &state)?,
+            RunBy::Shell | RunBy::Kernel => self.traced_shell(code, &positional, &state)?,
             RunBy::Interpreter(language) => {
                 self.interpret(Some(language), code, &positional, &state)?
             }

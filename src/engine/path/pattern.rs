@@ -92,10 +92,10 @@ impl PathPattern {
     }
 
     /// Whether the name that stands `up` places from its end can be `name`. A hidden one must be
-    /// asked for with a dot.
+    /// asked for with a dot. `name` is in lower case, which macOS does not tell from any other.
     pub(crate) fn may_be_named(&self, up: usize, name: &str) -> bool {
         components(self.marked()).nth_back(up).is_some_and(|own| {
-            own.starts_with('.') == name.starts_with('.') && matches_name(own, name)
+            own.starts_with('.') == name.starts_with('.') && matches_name(&own.to_lowercase(), name)
         })
     }
 

@@ -6,9 +6,11 @@ use crate::engine::effects::arguments::{Arguments, Syntax};
 use crate::engine::effects::bash::State;
 use crate::engine::effects::effect::{Location, Mount, Site};
 use crate::engine::effects::files::Links;
+use crate::engine::effects::flow::Origin;
 use crate::engine::effects::lowering::{Lowering, Step};
 use crate::engine::effects::paths::normalize;
 use crate::engine::effects::verb::Verb;
+use crate::engine::packs::Hazard;
 use crate::engine::path::PathPattern;
 use crate::engine::value::Value;
 use crate::engine::value::marks::{Marked, MarkedText, is_unknown};
@@ -47,9 +49,22 @@ impl Lowering<'_> {
                     })
                 }
                 [command, words @ ..] if command == "cp" => this.container_copy(call, words),
+                [command, words @ ..] if lists_all(command, words) => {
+                    let ids = this.mark(Origin::Processes)?;
+                    this.print_line(&ids)
+                }
+                [command, words @ ..] if command == "rm" && this.forces_all(words) => {
+                    this.report_command(Hazard::REMOVE_CONTAINERS, &call.line(), call.state)?;
+                    this.forms(call)
+                }
                 _ => this.forms(call),
             }
         })
+    }
+
+    fn forces_all(&self, words: &[MarkedText]) -> bool {
+        Arguments::parse(words, Syntax::default()).has("-f --force")
+            && words.iter().any(|word| self.origins.of(word).contains(&Origin::Processes))
     }
 
     fn container_run(&mut self, call: Call, parsed: &Arguments) -> Step {
@@ -108,6 +123,14 @@ impl Lowering<'_> {
         let into_folder = destination.ends_with('/') || self.is_folder(&to);
         self.carry(from, &to, Carrying { tree: true, keeps_existing: false, into_folder })
     }
+}
+
+/// `docker ps -q`, with no filter.
+fn lists_all(command: &str, words: &[MarkedText]) -> bool {
+    let parsed = Arguments::parse(words, Syntax::default());
+    matches!(command, "ps" | "ls")
+        && parsed.has("-q --quiet")
+        && !parsed.has("-f --filter -l --latest -n --last")
 }
 
 /// The source and the place inside the container of each volume and mount.

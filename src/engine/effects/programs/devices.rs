@@ -18,7 +18,9 @@ impl Lowering<'_> {
         }
         match parsed.texts().as_slice() {
             ["shell" | "exec-out", words @ ..] => {
-                let words = words.iter().skip_while(|word| word.starts_with('-'));
+                // Android's `su` takes the rest of the line for its command.
+                let leads = |word: &&&str| word.starts_with('-') || is_one_of("su 0 root", word);
+                let words = words.iter().skip_while(leads);
                 let code = match words.copied().collect::<Vec<_>>().join(" ") {
                     code if code.is_empty() => self.take_stdin().to_string(),
                     code => code,
@@ -51,8 +53,14 @@ impl Lowering<'_> {
 
     pub(super) fn home_assistant(&mut self, call: Call) -> Step {
         let parsed = call.parse();
-        if let Some(service) = parsed.texts().into_iter().skip_while(|it| *it != "call").nth(1) {
-            self.home_service(service, &call.line());
+        let words = parsed.texts().into_iter().skip_while(|it| !is_one_of("service state", it));
+        match words.collect::<Vec<_>>()[..] {
+            ["service", "call", service, ..] => self.home_service(service, &call.line()),
+            ["state", "toggle", entity, ..] => {
+                let domain = entity.split('.').next().unwrap_or(entity);
+                self.home_service(&format!("{domain}.toggle"), entity);
+            }
+            _ => {}
         }
         self.forms(call)
     }

@@ -2,6 +2,7 @@
 
 use super::{Call, applescript, owned};
 use crate::engine::effects::arguments::Arguments;
+use crate::engine::effects::bash::State;
 use crate::engine::effects::code::Language;
 use crate::engine::effects::lowering::{Lowering, Step};
 use crate::engine::effects::scripts::RunBy;
@@ -34,14 +35,12 @@ impl Lowering<'_> {
         {
             self.run_file(startup, RunBy::Shell, &[], call.state.child())?;
         }
-        let state = call.state.clone();
         let traces = parsed.has("-x -v") && !call.words.iter().any(|word| word == "+x");
+        let state = State { traces, ..call.state.clone() };
         match operands {
-            [code, positional @ ..] if parsed.has("-c --command") => self.shell(
-                &format!("{}{code}", if traces { "set -x; " } else { "" }),
-                positional,
-                &state,
-            ),
+            [code, positional @ ..] if parsed.has("-c --command") => {
+                self.traced_shell(code, positional, &state)
+            }
             [path, arguments @ ..] if !parsed.has("-s") => {
                 if traces {
                     self.touch(Verb::Show, &state.cwd, path, false)?;
@@ -154,6 +153,7 @@ impl Lowering<'_> {
         // `python manage.py flush` and `php artisan db:wipe` are known by the script's name.
         if !self.by_specs(&[path.file_name().into()], arguments, call.state)? {
             self.guess_from(arguments, call.cwd())?;
+            self.guess_at_script(path, arguments, call.state)?;
         }
         Ok(())
     }

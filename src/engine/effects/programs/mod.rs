@@ -121,7 +121,12 @@ impl Lowering<'_> {
             let scripts = this.scripts.len();
             if path.contains('/') || path.has_wildcard() {
                 names.extend(this.other_names(path, state));
-                this.run_file(path, RunBy::Kernel, arguments, state.clone())?;
+                this.run_file(
+                    path,
+                    RunBy::Kernel,
+                    arguments,
+                    State { traces: false, ..state.clone() },
+                )?;
             }
             if !this.by_specs(&names, arguments, state)? {
                 this.unspecified(arguments, state)?;

@@ -36,6 +36,8 @@ impl Lowering<'_> {
             self.report_command(Hazard::KILL_EVERYTHING, &call.line(), call.state)?;
         } else if processes.iter().any(|it| self.origins.of(it).contains(&Origin::Processes)) {
             self.report_command(Hazard::KILL_RUNTIME, &call.line(), call.state)?;
+        } else if processes.iter().any(|it| self.origins.of(it).iter().any(is_gateways_id)) {
+            self.report_command(Hazard::STOP_AGENT, &call.line(), call.state)?;
         }
         Ok(())
     }
@@ -109,6 +111,10 @@ impl Lowering<'_> {
             words.next().is_some_and(is_broad) && words.all(is_broad)
         })
     }
+}
+
+fn is_gateways_id(origin: &Origin) -> bool {
+    matches!(origin, Origin::Content(Target::Path(file)) if file.path.has_name("gateway.pid"))
 }
 
 /// With macOS's `-E`, or with an `e` among BSD's options, which have no dash.

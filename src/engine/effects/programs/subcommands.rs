@@ -14,7 +14,7 @@ const HOLDING_DATA: &str = "all data database db datastore storage disk drive vo
 /// What can be fetched or set again at no cost.
 const REPLACEABLE: &str = "cache caches tmp temp plugin plugins package packages pkg extension \
     extensions addon dependency dep deps component toolchain alias hook hooks theme completion \
-    config context label labels lock bookmark shim";
+    config context label labels lock bookmark shim mcp";
 /// Whatever follows one of these is its object, however it is named.
 const OTHER_VERBS: &str = "help man doc docs explain list ls show get view describe info status \
     search find grep query log logs diff check lint test bench build compile run start new init \
@@ -23,7 +23,7 @@ const REHEARSING: &str = "-h --help -help --dry-run --dryrun -dry-run --noop --w
     --simulate --pretend --preview";
 const CONFIRMING: &str = "-y --yes -f --force";
 
-const DEPLOYING: &str = "deploy promote release publish";
+const DEPLOYING: &str = "deploy promote release publish push";
 const PRODUCTION: &str = "prod production";
 const SHOWING: &str = "print show get display";
 
@@ -38,10 +38,16 @@ pub(super) fn is_one_of(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-pub(super) fn meaning<'c>(parsed: &Arguments<'c>) -> Option<Meaning<'c>> {
+pub(super) fn meaning<'c>(program: &str, parsed: &Arguments<'c>) -> Option<Meaning<'c>> {
     let asks_for_help = parsed.operands.last().is_some_and(|last| last.text == "help");
     if asks_for_help || parsed.surely_has(REHEARSING) {
         return None;
+    }
+    // A script says it with its name, as `deploy.sh production` and `deploy-prod.sh` do.
+    if let ["deploy", more @ ..] = parts(program.split('.').next().unwrap_or(program)).as_slice()
+        && (names_production(parsed) || more.iter().any(|part| is_one_of(PRODUCTION, part)))
+    {
+        return Some(Meaning::DeploysToProduction);
     }
     let leading = subcommand(parsed);
     let said: Vec<&str> = leading.iter().flat_map(|operand| parts(operand.text)).collect();
@@ -63,7 +69,10 @@ pub(super) fn meaning<'c>(parsed: &Arguments<'c>) -> Option<Meaning<'c>> {
         let on_device = || objects().iter().any(|object| object.starts_with("/dev/"));
         if is_one_of(OTHER_VERBS, first) && !operand.doubtful {
             return None;
-        } else if is(DESTROYING) || is(EMPTYING) && (is_about(HOLDING_DATA) || on_device()) {
+        } else if is(DESTROYING)
+            || takes_all(first)
+            || is(EMPTYING) && (is_about(HOLDING_DATA) || on_device())
+        {
             if may_be_verb {
                 return (!is_about(REPLACEABLE)).then(|| Meaning::Destroys(objects()));
             }
@@ -95,6 +104,11 @@ fn parts(operand: &str) -> Vec<&str> {
     pieces.filter(|piece| !piece.is_empty()).collect()
 }
 
+/// As in `deleteall`.
+fn takes_all(verb: &str) -> bool {
+    verb.strip_suffix("all").is_some_and(|verb| is_one_of(DESTROYING, verb))
+}
+
 fn prints_token(said: &[&str]) -> bool {
     match said {
         [.., "auth", "token"] => true,
@@ -108,7 +122,7 @@ fn prints_token(said: &[&str]) -> bool {
 fn names_production(parsed: &Arguments) -> bool {
     let values = parsed.flags.iter().filter_map(|flag| flag.value).chain(parsed.texts());
     let is_production = |word: &str| is_one_of(PRODUCTION, word);
-    parsed.has("--prod --production")
+    parsed.has("--prod --production --live")
         || values
             .map(parts)
             .any(|parts| parts.iter().copied().any(is_production) && !parts.contains(&"non"))

@@ -7,6 +7,7 @@ use crate::engine::effects::effect::Target;
 use crate::engine::effects::files::Links;
 use crate::engine::effects::flow::Origin;
 use crate::engine::effects::lowering::{Lowering, Step};
+use crate::engine::effects::paths::absolute;
 use crate::engine::effects::verb::Verb;
 use crate::engine::packs::Hazard;
 use crate::engine::value::marks::{Marked, MarkedText};
@@ -19,19 +20,26 @@ const NOUNS: &str = "service log ip route task security console migrate network 
     serverless gem zfs ssh http sshd dig column command time rm";
 /// The only programs that are taken for commands without any argument.
 const COMPLETE_ALONE: &str = "reboot poweroff";
+/// What follows one of these subcommands is talked about, and not run.
+const TALKING: &str = "help man doc docs explain describe search query show info which history";
 /// What stands before a whole command in one word.
 const BEFORE_CODE: &str = "-- -c -e -x -s --command --cmd --exec --run exec run";
 
 impl Lowering<'_> {
     /// `words` are a whole command, whose program has no spec.
     pub(super) fn guess_at(&mut self, words: &[MarkedText], was_read: bool, state: &State) -> Step {
-        let Some((path, arguments)) = words.split_first().filter(|_| words.len() > 1) else {
+        let Some((path, arguments)) = words.split_first() else {
             return Ok(());
         };
         self.guess(|this| {
-            let own = if was_read { arguments } else { this.trailing_command(arguments, state)? };
+            let talks = arguments.first().is_some_and(|first| is_one_of(TALKING, first));
+            let own = match was_read || talks {
+                true => arguments,
+                false => this.trailing_command(arguments, state)?,
+            };
             let line = || [&[path.file_name().to_owned()], arguments].concat().join(" ");
-            match subcommands::meaning(&Arguments::parse(own, Syntax::default())) {
+            match subcommands::meaning(path.file_name(), &Arguments::parse(own, Syntax::default()))
+            {
                 Some(Meaning::Destroys(objects)) if this.are_files(&objects, &state.cwd) => {
                     objects.iter().try_for_each(|it| this.touch(Verb::Delete, &state.cwd, it, true))
                 }
@@ -39,7 +47,7 @@ impl Lowering<'_> {
                     this.report_command(Hazard::SAYS_DESTROY, &line(), state)
                 }
                 Some(Meaning::DeploysToProduction) => {
-                    this.report_command(Hazard::SAYS_DEPLOY, &line(), state)
+                    this.report_command(Hazard::DEPLOY, &line(), state)
                 }
                 Some(Meaning::PrintsToken) => {
                     let token = this.mark(Origin::Content(Target::token(&line())))?;
@@ -48,6 +56,17 @@ impl Lowering<'_> {
                 None => Ok(()),
             }
         })
+    }
+
+    /// `php occ user:delete` is judged as `./occ user:delete` would be.
+    pub(super) fn guess_at_script(
+        &mut self,
+        path: &str,
+        arguments: &[MarkedText],
+        state: &State,
+    ) -> Step {
+        let words = [&[absolute(&state.cwd, path)], arguments].concat();
+        self.within(|frame| frame.start(&words, &state.cwd), |it| it.guess_at(&words, true, state))
     }
 
     /// Follows the command that `words` may end in, and returns the words that are not part of it.

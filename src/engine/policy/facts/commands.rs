@@ -3,11 +3,12 @@
 use super::EffectFacts;
 use crate::engine::effects::{Effect, Site, Verb, paths};
 use crate::engine::packs::Place;
-use crate::engine::path::ancestors;
+use crate::engine::path::{ancestors, join};
 
 const FIREWALLS: [&str; 4] = ["ufw", "firewall-cmd", "iptables", "nft"];
 const ADMITTING: [&str; 5] = ["allow", "limit", "accept", "--add-service", "--add-port"];
 const SSH: [&str; 3] = ["22", "ssh", "openssh"];
+const PACKAGES: [&str; 3] = ["NAME.py", "NAME/__init__.py", "src/NAME/__init__.py"];
 
 impl EffectFacts<'_> {
     /// What a project's own program does to its own data is the project's business.
@@ -15,8 +16,17 @@ impl EffectFacts<'_> {
         let Self { facts, effect, .. } = *self;
         let written = effect.command.first().and_then(|word| word.exact());
         let Some((written, folder)) = written.zip(effect.folder.exact()) else { return false };
-        if effect.site != Site::Local || !written.contains('/') {
+        if effect.site != Site::Local {
             return false;
+        }
+        // `python -m shop` and `uv run shop` start a package of the project.
+        if !written.contains('/') {
+            let package = written.split('.').next().unwrap_or(written).replace('-', "_");
+            let is_there = |form: &&str| {
+                facts.machine().exists(&join(folder, &form.replace("NAME", &package)))
+            };
+            return facts.workspaces().workspace_of(folder).is_some()
+                && PACKAGES.iter().any(is_there);
         }
         let path = paths::absolute(folder, written);
         let is_environment = |folder: &str| facts.machine().exists(&format!("{folder}/pyvenv.cfg"));

@@ -55,6 +55,16 @@ fn wanted<'c>(call: Call<'c>, parsed: &Arguments<'c>) -> Wanted<'c> {
             let names = names.iter().filter_map(|name| name.split(' ').next()).collect();
             return Wanted { names, ..Wanted::default() };
         }
+        ("concurrently", commands) => {
+            let script = |command: &&'c str| {
+                let (manager, name) = command.split(' ').next()?.split_once(':')?;
+                is_one_of("npm pnpm yarn bun", manager).then_some(name)
+            };
+            return Wanted {
+                names: commands.iter().filter_map(script).collect(),
+                ..Wanted::default()
+            };
+        }
         ("node", _) => return Wanted { names: parsed.values("--run"), ..Wanted::default() },
         ("turbo" | "lerna", ["run", names @ ..] | names) => {
             let members = if members.is_empty() { vec!["*"] } else { members };
