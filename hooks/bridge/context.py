@@ -1,4 +1,4 @@
-"""Adding perception context to one request. Hermes stores nothing that is added this late."""
+"""Adding the hooks' context to one request. Hermes stores nothing that is added this late."""
 
 from .executables import Json
 

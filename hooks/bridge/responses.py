@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from . import context, internals, turns
+from . import context, internals, reasons, turns
 from .executables import Fault, Json, consult, is_configured, objection
 from .formats import FORMATS, Call, Reply
 from .turns import Turn
@@ -30,6 +30,7 @@ def prepare(request: Json, **fields: Any) -> Json:
     turn = turns.find(fields)
     if turn.context:
         context.attach(request, turn.user_message, turn.context)
+    reasons.protect(request)
     if form := FORMATS.get(fields.get("api_mode", "")):
         turn.schemas = {tool["name"]: tool["parameters"] for tool in form.tools(request)}
         # A skill can ask for `respond` where no config does; its first nudge is the sign.

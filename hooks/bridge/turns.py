@@ -65,10 +65,10 @@ def start(**fields: Any) -> None:
     turn = find(fields)
     turn.platform, turn.sender = fields.get("platform") or "", str(fields.get("sender_id") or "")
     consult("validate", "pre_llm_call", fields)
-    if is_configured("perception-context"):
-        context = consult("perception-context", "pre_llm_call", fields).get("context")
-        if isinstance(context, str):
-            turn.user_message, turn.context = fields.get("user_message"), context
+    hooks = filter(is_configured, ("recall", "perception-context"))
+    answers = [consult(hook, "pre_llm_call", fields).get("context") for hook in hooks]
+    if blocks := [answer for answer in answers if isinstance(answer, str)]:
+        turn.user_message, turn.context = fields.get("user_message"), "\n\n".join(blocks)
 
 
 def before_finish(**fields: Any) -> Json | None:

@@ -200,3 +200,17 @@ def test_internals_are_found_where_newer_hermes_keeps_them(bridge, monkeypatch):
         monkeypatch.setitem(sys.modules, name, SimpleNamespace(**members))
     found = bridge.module.internals.whereabouts({"tool_name": "read_file"})
     assert found == {"cwd": "/work", "terminal_backend": "local", "file_cwd": "/a"}
+
+
+def test_a_long_error_is_marked_for_a_compressor_and_loses_nothing(bridge):
+    def sent(result):
+        (message,) = bridge.messages_sent("t", [{"role": "tool", "content": result}])
+        return message["content"]
+
+    reason, held = "why not? " * 40, "</tool-error> é " * 900
+    assert json.loads(sent(json.dumps({"error": reason}))) == {"status": "failed", "error": reason}
+    inside, after = sent(json.dumps({"error": held})).split("</tool-error>")
+    assert json.loads(inside.removeprefix("<tool-error>")) == {"error": held} and not after
+    others = [{"error": "short"}, {"error": reason, "status": 3}, {"output": reason}]
+    for result in [*map(json.dumps, others), f'{{"error": "{reason}', None]:
+        assert sent(result) == result

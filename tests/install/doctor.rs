@@ -1,6 +1,8 @@
 //! Ways to break an install, each of which the doctor must name.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
@@ -123,6 +125,32 @@ fn shadow_mode_is_noted() {
     assert!(!is_noted());
     sandbox.configure("guard", "mode = 'shadow'");
     assert!(is_noted());
+}
+
+#[test]
+fn headroom_is_a_fault_only_where_it_hides_reasons() {
+    let status = |wiring, answer: &'static str| {
+        let (sandbox, server) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let address = server.local_addr().unwrap();
+        std::thread::spawn(move || {
+            for mut stream in server.incoming().flatten() {
+                BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+                write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{answer}").unwrap();
+            }
+        });
+        sandbox.write(CONFIG, format!("model:\n  base_url: http://{address}/v1\n"));
+        sandbox.say(wiring);
+        let is_found =
+            |status: &&str| sandbox.findings(status).iter().any(|it| it["name"] == "headroom");
+        ["fault", "note", "ok"].into_iter().find(is_found)
+    };
+    let marking = r#"{"service": "headroom-proxy", "fields": [{"key": "no_ccr", "value": false}]}"#;
+    let mended = r#"{"service": "headroom-proxy", "fields": [{"key": "no_ccr", "value": true}]}"#;
+    assert_eq!(status(SHELL_HOOKS, marking), Some("fault"));
+    assert_eq!(status(SHELL_HOOKS, mended), Some("ok"));
+    assert_eq!(status(SHELL_HOOKS, r#"{"service": "headroom-proxy"}"#), Some("note"));
+    assert_eq!(status(SHELL_HOOKS, "another server"), None);
+    assert_eq!(status(BRIDGE, marking), None);
 }
 
 #[test]

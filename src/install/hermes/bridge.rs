@@ -30,6 +30,7 @@ pub(crate) const FILES: [(&str, &str); 15] = [
     source!("formats.py"),
     source!("internals.py"),
     source!("prompts.py"),
+    source!("reasons.py"),
     source!("relay.py"),
     source!("responses.py"),
     source!("results.py"),

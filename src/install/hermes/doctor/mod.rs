@@ -2,6 +2,7 @@
 
 mod activity;
 mod configs;
+mod headroom;
 mod host;
 mod live;
 mod recall;
@@ -48,6 +49,7 @@ fn checks(home: &Home, wiring: Option<Wiring>, live: bool) -> Vec<Check> {
     checks.extend(recall::checks(home));
     checks.push(undo::check(home));
     checks.extend(host::checks(home));
+    checks.extend(headroom::check(home, wiring));
     checks.extend(activity::checks(home, wiring));
     checks.extend(live.then(|| live::check(home)));
     checks
