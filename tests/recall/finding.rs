@@ -55,6 +55,7 @@ fn it_speaks_only_when_the_message_is_about_a_note() {
         ("Good morning! I hope you slept well. When do the newts hatch? Thanks a lot.", "April"),
         ("路由器什么时候重启？", "每周日"),
         ("饺子馅里放什么", "白菜"),
+        ("书架上摆放着哪台网络设备", "路由器"),
     ] {
         assert!(vault.context(message).contains(expected), "{message}");
     }

@@ -20,7 +20,7 @@ const MANIFEST: &str = concat!(
 );
 
 /// The manifest comes last: with it, Hermes takes the folder for a plugin.
-pub(crate) const FILES: [(&str, &str); 15] = [
+pub(crate) const FILES: [(&str, &str); 16] = [
     source!("asking.py"),
     source!("attachments.py"),
     source!("calls.py"),

@@ -113,10 +113,14 @@ fn evidence(terms: &[&Term], is_held: impl Fn(&Term) -> bool) -> f64 {
 }
 
 fn share(terms: &[&Term], is_held: impl Fn(&Term) -> bool) -> f64 {
-    // Half of all pairs of Chinese characters straddle two words, and are unknown for that reason alone.
-    let weight = |term: &&Term| {
-        term.rarity * if !term.is_known && is_unspaced_word(&term.text) { 0.5 } else { 1.0 }
+    let (held, missed): (Vec<&Term>, Vec<_>) = terms.iter().partition(|term| is_held(term));
+    let overlaps = |pair: &Term| held.iter().any(|it| it.text.contains(|c| pair.text.contains(c)));
+    // Half of all pairs of Chinese characters straddle two words, and are missed for that reason alone.
+    let lack = |term: &&Term| match is_unspaced_word(&term.text) {
+        true if overlaps(term) => 0.0,
+        true if !term.is_known => term.rarity / 4.0,
+        _ => term.rarity,
     };
-    let held: f64 = terms.iter().filter(|term| is_held(term)).map(weight).sum();
-    held / terms.iter().map(weight).sum::<f64>().max(f64::MIN_POSITIVE)
+    let weight: f64 = held.iter().map(|term| term.rarity).sum();
+    weight / (weight + missed.iter().map(lack).sum::<f64>()).max(f64::MIN_POSITIVE)
 }
