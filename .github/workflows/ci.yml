@@ -46,6 +46,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: .ci/package
+      - run: .ci/add-ons
 
   # Without a cache, and with nothing but what the README names.
   new-user:
