@@ -6,8 +6,10 @@ usage() {
     cat <<'TEXT'
 Usage: ./install.sh [OPTIONS]
 
-Builds Herma, installs it in $HERMES_HOME/herma (default ~/.hermes/herma) and wires it into Hermes.
+Builds Herma, installs it and wires it into Hermes or another agent. It goes into $HERMA_HOME, else
+~/.hermes/herma, or without Hermes ~/.local/share/herma.
 
+  --host NAME      act on claude, codex, gemini, opencode or all instead of on Hermes
   --profile NAME   act on this Hermes profile
   --all-profiles   act on every profile
   --preset NAME    start the hooks that have no config yet from this preset
@@ -63,7 +65,7 @@ for argument; do
     case $argument in
     -h | --help) usage && exit ;;
     --uninstall | --build-only) action=${argument#--} ;;
-    -p | --profile* | --all-profiles | --preset* | --shell-hooks | --dry-run | [!-]*)
+    -p | --profile* | --host* | --all-profiles | --preset* | --shell-hooks | --dry-run | [!-]*)
         set -- "$@" "$argument"
         ;;
     *) fail "unknown option '$argument'; see ./install.sh --help" ;;
@@ -72,7 +74,9 @@ done
 
 if [ "$action" = uninstall ]; then
     hermes_home=${HERMES_HOME:-${HOME:-}/.hermes}
-    for installed in "$hermes_home/herma/bin/herma" "$hermes_home"/profiles/*/herma/bin/herma; do
+    for folder in "${HERMA_HOME:-$hermes_home/herma}" "${XDG_DATA_HOME:-${HOME:-}/.local/share}/herma" \
+        "$hermes_home"/profiles/*/herma; do
+        installed=$folder/bin/herma
         case $("$installed" --version 2>/dev/null) in
         "herma "*) exec "$installed" uninstall "$@" ;;
         esac

@@ -30,3 +30,12 @@ need_hermes() {
     install_python hermes 'hermes-agent[anthropic]==0.19.0'
     export HERMES_BIN="$tools/hermes/bin/hermes"
 }
+
+# The other hosts. Their install scripts only copy an executable that the tests find where it is.
+need_hosts() {
+    set -- @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+    export HERMA_HOSTS="$tools/hosts/node_modules"
+    [ "$(cat "$tools/hosts/installed" 2>/dev/null)" != "$*" ] || return 0
+    npm install --prefix "$tools/hosts" --ignore-scripts --no-audit --no-fund --loglevel=error "$@"
+    echo "$*" >"$tools/hosts/installed"
+}

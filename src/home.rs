@@ -1,7 +1,7 @@
 //! The folders of the owner, of the host's profile, and of Herma.
 
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 
@@ -11,6 +11,9 @@ use crate::sys;
 /// The variable that names the profile, and the default profile's folder in the owner's home.
 pub(crate) const PROFILE_VARIABLE: &str = "HERMES_HOME";
 const DEFAULT_PROFILE: &str = ".hermes";
+/// The variable that moves the folder which the default profile shares with the other hosts.
+pub(crate) const DATA_VARIABLE: &str = "HERMA_HOME";
+const DATA: &str = "herma";
 const MAX_ENV_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +24,8 @@ pub struct Home {
     pub profile: PathBuf,
     /// Everything of Herma's lies below this folder.
     pub data: PathBuf,
+    /// The `data` of the default profile. A named profile keeps its own.
+    pub shared: PathBuf,
     /// `$TMPDIR`.
     pub temp: Option<PathBuf>,
 }
@@ -30,30 +35,67 @@ impl Home {
     pub fn of(user: impl Into<PathBuf>) -> Self {
         let user = user.into();
         let profile = user.join(DEFAULT_PROFILE);
-        Self { user, data: profile.join("herma"), profile, temp: None }
+        Self { user, data: profile.join(DATA), shared: profile.join(DATA), profile, temp: None }
     }
 
     pub(crate) fn from_env() -> Result<Self> {
-        let variable =
-            |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let user = variable("HOME").or_else(listed_home).context(
             "HOME is not set, so the home folder is unknown; start the agent with HOME set",
         )?;
-        let home = Self { temp: variable("TMPDIR"), ..Self::of(user) };
-        Ok(match variable(PROFILE_VARIABLE) {
-            Some(named) => home.at(path::absolute(home.expand(&named))?.components().collect()),
-            None => home,
-        })
+        let mut home = Self { temp: variable("TMPDIR"), ..Self::of(user) };
+        if let Some(profile) = home.folder_in(PROFILE_VARIABLE)? {
+            home.profile = profile;
+        }
+        home.shared = home.folder_in(DATA_VARIABLE)?.unwrap_or_else(|| home.usual_shared());
+        Ok(home.at(home.profile.clone()))
+    }
+
+    /// The folder that an environment variable names.
+    pub(crate) fn folder_in(&self, name: &str) -> io::Result<Option<PathBuf>> {
+        let named = variable(name).map(|named| path::absolute(self.expand(&named))).transpose()?;
+        Ok(named.map(|folder| folder.components().collect()))
+    }
+
+    /// Beside Hermes, unless there is none or Herma was here before it.
+    fn usual_shared(&self) -> PathBuf {
+        let root = root_of(&self.profile);
+        let beside = root.join(DATA);
+        match beside.read_link() {
+            Ok(target) if target.is_absolute() => return target,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            _ => return beside,
+        }
+        if root != self.user.join(DEFAULT_PROFILE) {
+            return beside;
+        }
+        let base = variable("XDG_DATA_HOME").filter(|base| base.is_absolute());
+        let alone = base.unwrap_or_else(|| self.user.join(".local/share")).join(DATA);
+        let has_hermes = root.exists() || variable(PROFILE_VARIABLE).is_some();
+        if has_hermes && !alone.exists() { beside } else { alone }
+    }
+
+    /// For whoever runs Hermes, though it has no folder yet.
+    pub(crate) fn expecting_default_host(self) -> Self {
+        if variable(DATA_VARIABLE).is_some() || self.shared.exists() {
+            return self;
+        }
+        Self { shared: root_of(&self.profile).join(DATA), ..self.clone() }.at(self.profile)
     }
 
     fn at(&self, profile: PathBuf) -> Self {
-        Self { data: profile.join("herma"), profile, ..self.clone() }
+        let is_root = root_of(&profile) == profile;
+        let data = if is_root { self.shared.clone() } else { profile.join(DATA) };
+        Self { data, profile, ..self.clone() }
+    }
+
+    /// Where the profile's wiring, and `$HERMES/herma` in a pattern, look for `data`.
+    pub(crate) fn data_in_profile(&self) -> PathBuf {
+        self.profile.join(DATA)
     }
 
     /// The default profile, which holds the named ones.
     pub(crate) fn root(&self) -> Self {
-        let profiles = self.profile.parent().filter(|parent| parent.ends_with("profiles"));
-        self.at(profiles.and_then(Path::parent).unwrap_or(&self.profile).into())
+        self.at(root_of(&self.profile).into())
     }
 
     pub fn with_profile(&self, name: &str) -> Self {
@@ -114,6 +156,15 @@ impl Home {
     pub(crate) fn expand(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.user.join(rest))
     }
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn root_of(profile: &Path) -> &Path {
+    let profiles = profile.parent().filter(|parent| parent.ends_with("profiles"));
+    profiles.and_then(Path::parent).unwrap_or(profile)
 }
 
 /// Reads the password file itself, because `getpwuid` crashes in a static glibc build.

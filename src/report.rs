@@ -29,6 +29,9 @@ pub(crate) struct Report {
 #[derive(Default, Serialize)]
 pub(crate) struct Session {
     pub id: String,
+    /// Empty for the default host.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub host: String,
     pub directory: String,
     pub first: Timestamp,
     pub last: Timestamp,
@@ -128,7 +131,7 @@ impl Session {
         let call = text::one_line(&what, CALL_CHARS);
         self.calls += 1;
         if self.directory.is_empty() {
-            self.directory = line.directory;
+            (self.directory, self.host) = (line.directory, line.host);
         }
         if !line.unsaved.is_empty() {
             self.not_saved.push(NotSaved {

@@ -7,8 +7,8 @@ use regex::Regex;
 
 /// From the bottom up. A module may import from lower rows only, and not from its own row.
 const ENGINE: [&str; 8] = [
-    "text budget",
-    "value",
+    "text budget edit",
+    "value switches",
     "path net",
     "shell secrets machine packs",
     "context",

@@ -4,6 +4,7 @@
 mod adversity;
 mod evidence;
 mod guard;
+mod hosts;
 mod install;
 mod layers;
 mod owner;

@@ -21,6 +21,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "22"
       - uses: actions/cache@v5
         with:
           path: |
@@ -47,6 +50,7 @@ jobs:
       - uses: actions/checkout@v5
       - run: .ci/package
       - run: .ci/add-ons
+      - run: cargo test --locked --test tests on_every_host -- --include-ignored
 
   # Without a cache, and with nothing but what the README names.
   new-user:

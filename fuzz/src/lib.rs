@@ -19,6 +19,6 @@ pub fn judge(action: Action) {
         start: &Start::at("/home/example", "/home/example/project"),
     };
     let (input, actions) = (&serde_json::Value::Null, vec![action]);
-    let call = Call { tool: "fuzz", input, actions, background: false, incidentals: &[] };
+    let call = Call { actions, ..Call::opaque("fuzz", input) };
     drop(policy::judge(&call, &Policy::default(), &context).unwrap());
 }

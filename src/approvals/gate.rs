@@ -96,6 +96,15 @@ pub(crate) fn consult(home: &Home, request: &Request) -> Result<(RequestStatus, 
     RequestStore::new(home).consult(request, Timestamp::now())
 }
 
+/// Whether [`consult`] would find a grant or a denial.
+pub(crate) fn is_answered(home: &Home, request: &Request) -> bool {
+    let (store, now) = (RequestStore::new(home), Timestamp::now());
+    let state = store.calls().intact(&request.key()).map(|ticket| ticket.state(now));
+    matches!(state, Some(State::Approved | State::Denied))
+        || store.denial_of(request.findings, now).is_some()
+        || store.widened_for(request.findings, now).is_some()
+}
+
 impl RequestStore {
     pub(super) fn consult(
         &self,
@@ -145,7 +154,10 @@ impl Request<'_> {
     fn key(&self) -> String {
         let scopes: Vec<_> = self.findings.iter().map(Finding::bare_scope).collect();
         let directory = digest(self.directory.as_os_str().as_encoded_bytes());
-        digest(json!([self.call.name, directory, digest(self.fingerprint), scopes]).to_string())
+        digest(
+            json!([self.call.common_name(), directory, digest(self.fingerprint), scopes])
+                .to_string(),
+        )
     }
 
     fn shown(&self) -> Result<Call> {

@@ -23,7 +23,7 @@ mod view;
 pub(crate) use always::amend_policy;
 use anyhow::{Context, Result, ensure};
 pub(crate) use decide::OwnerAnswer;
-pub(crate) use gate::{Finding, Request, RequestStatus, UNRECORDED, consult};
+pub(crate) use gate::{Finding, Request, RequestStatus, UNRECORDED, consult, is_answered};
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 pub(crate) use notify::notify;
 pub(crate) use owner::{ensure_bridge, ensure_owner};

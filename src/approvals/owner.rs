@@ -9,6 +9,7 @@ use std::{env, fs, iter};
 use anyhow::{Result, bail, ensure};
 use rustix::process::{getppid, getsid};
 
+use crate::home::Home;
 use crate::host;
 use crate::sys::child::{self, Limits};
 
@@ -24,7 +25,9 @@ pub(crate) fn ensure_owner() -> Result<()> {
         let title = host.title();
         let marker = host.child_markers().iter().find(|name| env::var_os(name).is_some());
         let sign = marker.map(|name| format!("{name} is set")).or_else(|| {
-            let process = ancestors.iter().find(|process| host.is_own_process(&process.words))?;
+            let is_default = host.name() == host::DEFAULT.name();
+            let mut own = ancestors.iter().filter(|process| host.is_own_process(&process.words));
+            let process = own.find(|process| is_default || !process.has_other_home())?;
             Some(format!("it descends from {title}, process {}", process.id))
         });
         if let Some(sign) = sign {
@@ -42,7 +45,7 @@ pub(crate) fn ensure_owner() -> Result<()> {
 /// A command of the agent's can become the host's own child with `exec`. But the host gives each
 /// such command a session of its own, and there is no way back from that.
 pub(crate) fn ensure_bridge() -> Result<()> {
-    let is_host = |it: Process| host::ALL.iter().any(|host| host.is_own_process(&it.words));
+    let is_host = |it: Process| host::DEFAULT.is_own_process(&it.words);
     let parent = Process::find(std::os::unix::process::parent_id());
     ensure!(
         parent.is_some_and(is_host) && getsid(None)? == getsid(getppid())?,
@@ -66,6 +69,21 @@ impl Process {
         }
     }
 
+    /// Whether this command acts on a throwaway home, as the tests that a coding agent runs do.
+    fn has_other_home(&self) -> bool {
+        let variables = match cfg!(target_os = "linux") {
+            true => fs::read(format!("/proc/{}/environ", self.id)).ok(),
+            false => ps(&["-E", "-o", "command="], self.id),
+        };
+        let variables = String::from_utf8_lossy(&variables.unwrap_or_default()).into_owned();
+        let separator = if cfg!(target_os = "linux") { '\0' } else { ' ' };
+        let its = variables.split(separator).find_map(|it| it.strip_prefix("HOME="));
+        its.zip(Home::from_env().ok()).is_some_and(|(its, ours)| {
+            let [user, data] = [ours.user, ours.data].map(|it| it.canonicalize().unwrap_or(it));
+            data.starts_with(user) && !data.starts_with(its)
+        })
+    }
+
     fn from_proc(id: u32) -> Option<Self> {
         let read = |file| {
             Some(
@@ -78,10 +96,8 @@ impl Process {
     }
 
     fn from_ps(id: u32) -> Option<Self> {
-        let mut ps = Command::new("/bin/ps");
-        ps.args(["-ww", "-o", "ppid=", "-o", "command=", "-p", &id.to_string()]);
-        let output = child::run(&mut ps, b"", PS);
-        let line = String::from_utf8_lossy(&output.ok()?.stdout).into_owned();
+        let line =
+            String::from_utf8_lossy(&ps(&["-o", "ppid=", "-o", "command="], id)?).into_owned();
         let mut words = line.split_whitespace();
         Some(Self {
             id,
@@ -89,4 +105,10 @@ impl Process {
             words: words.map(Into::into).collect(),
         })
     }
+}
+
+fn ps(options: &[&str], id: u32) -> Option<Vec<u8>> {
+    let mut ps = Command::new("/bin/ps");
+    ps.arg("-ww").args(options).args(["-p", &id.to_string()]);
+    Some(child::run(&mut ps, b"", PS).ok()?.stdout)
 }

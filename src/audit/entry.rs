@@ -123,6 +123,7 @@ impl<'a> Entry<'a> {
             version: VERSION,
             time: Timestamp::now(),
             hook: self.hook.into(),
+            host: self.event.map_or("", |event| event.host).into(),
             verdict: self.verdict,
             rule: name(&self.rule),
             code: self.code,
@@ -143,6 +144,8 @@ pub struct Line {
     pub version: u32,
     pub time: Timestamp,
     pub hook: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub host: String,
     pub verdict: Kind,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub rule: String,
@@ -166,7 +169,9 @@ pub struct Line {
 
 /// A call's input in brief, for a list: its only text as it is, and anything more as JSON.
 pub(crate) fn gist(input: &Value) -> String {
-    let mut texts = input.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    let fields = input.as_object().into_iter().flatten();
+    let mut texts =
+        fields.filter(|(key, _)| *key != "description").filter_map(|(_, it)| it.as_str());
     match (texts.next(), texts.next()) {
         (Some(only), None) => only.into(),
         _ if input.is_null() => String::new(),

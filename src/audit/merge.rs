@@ -32,6 +32,11 @@ impl Merger {
         if let Some(at) = earlier.filter(|at| self.waiting.get(*at).is_some_and(only_passes)) {
             self.waiting.remove(at);
         }
+        // The coding agents run their hooks all at once, so the guard's line may come first.
+        let is_late = !line.host.is_empty() && line.hook != "guard" && only_passes(&line);
+        if is_late && self.waiting.iter().any(|it| is_same_call(it, &line)) {
+            return None;
+        }
         self.waiting.push_back(line);
         if self.waiting.len() > WINDOW { self.waiting.pop_front() } else { None }
     }

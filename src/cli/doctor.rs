@@ -18,7 +18,7 @@ Examples:
   herma doctor --live
   herma doctor --profile research --json")]
 pub(crate) struct Args {
-    /// Also watch your real Hermes being stopped, in a throwaway home with a scripted model
+    /// Also watch each of your real agents being stopped, in a throwaway home with a scripted model
     #[arg(long)]
     live: bool,
     /// Print the findings as JSON
@@ -34,9 +34,12 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
 }
 
 fn show(report: &Report) -> std::io::Result<()> {
-    for profile in &report.profiles {
-        output::line(format_args!("Profile {} ({})", profile.name, profile.home))?;
-        for Check { name, status, detail, fix } in &profile.checks {
+    let profiles = report.profiles.iter();
+    let profiles = profiles.map(|it| (format!("Profile {} ({})", it.name, it.home), &it.checks));
+    let hosts = report.hosts.iter().map(|it| (format!("{} ({})", it.title, it.home), &it.checks));
+    for (heading, checks) in profiles.chain(hosts) {
+        output::line(heading)?;
+        for Check { name, status, detail, fix } in checks {
             let mark = match status {
                 Status::Ok => "ok",
                 Status::Note => "note",

@@ -13,6 +13,7 @@ use crate::event::{Event, EventKind, ToolCall};
 use crate::guard::{Guard, HOOK};
 use crate::home::Home;
 use crate::hook::{MAX_EVENT_BYTES, Setup};
+use crate::host::{self, Host};
 use crate::sys;
 use crate::validate::outlook::{self, Outlook};
 
@@ -28,6 +29,9 @@ pub(crate) struct Args {
     /// Judge it for an agent that started in this folder
     #[arg(long, value_name = "FOLDER", default_value = ".", requires = "command")]
     cwd: PathBuf,
+    /// Read the event as one of this agent's: claude, codex, gemini or opencode
+    #[arg(long, value_name = "NAME", value_parser = host::named, conflicts_with = "command")]
+    host: Option<&'static dyn Host>,
     /// Use this policy instead of the installed one
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -45,7 +49,8 @@ struct Explained {
 }
 
 pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
-    let setup = Setup { is_live: true, ..HOOK.setup(home).with_config(args.config) };
+    let host = args.host.unwrap_or(host::DEFAULT);
+    let setup = Setup { host, is_live: true, ..HOOK.setup(home).with_config(args.config) };
     let event = match &args.command {
         Some(command) => Event::before(ToolCall::terminal(command), &args.cwd),
         None => {

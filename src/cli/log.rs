@@ -16,6 +16,7 @@ use crate::approvals;
 use crate::audit::{self, Kind, Line, LogReader, Merger, Summary};
 use crate::engine::text;
 use crate::home::Home;
+use crate::host::{self, Host};
 
 const POLL: Duration = Duration::from_millis(200);
 const SCREENFUL: usize = 50;
@@ -45,6 +46,9 @@ pub(crate) struct Args {
     /// Only this session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Only this agent: hermes, claude, codex, gemini or opencode
+    #[arg(long, value_name = "NAME", value_parser = host::named)]
+    host: Option<&'static dyn Host>,
     /// Only guard, validate, or herma for the owner's own acts
     #[arg(long, value_name = "NAME")]
     hook: Option<String>,
@@ -82,6 +86,9 @@ impl Args {
         patterns
             .iter()
             .all(|(pattern, text)| pattern.as_ref().is_none_or(|it| text::wildcard(it, text)))
+            && self.host.is_none_or(|it| {
+                it.name() == host::named(&line.host).unwrap_or(host::DEFAULT).name()
+            })
             && (self.verdict.is_empty() || self.verdict.contains(&line.verdict))
             && (!self.stopped || line.verdict.stopped_a_call() || line.verdict == Kind::Shadow)
             && self.since.is_none_or(|since| line.time >= since)
@@ -154,7 +161,7 @@ fn show(line: &Line) -> io::Result<()> {
     };
     let verdict = format!("{colour}{:<7}{colour:#}", line.verdict);
     let what = if line.tool.is_empty() { line.reason.clone() } else { audit::gist(&line.input) };
-    let fields = [&line.hook, &line.code, &line.rule, &line.tool, &what];
+    let fields = [&line.hook, &line.host, &line.code, &line.rule, &line.tool, &what];
     let fields = fields.into_iter().filter(|field| !field.is_empty());
     let fields: Vec<_> = fields.map(|field| text::one_line(field, SHOWN_CHARS)).collect();
     output::styled(format_args!("{:.0}  {verdict}  {}", line.time, fields.join("  ")))

@@ -10,6 +10,7 @@ mod evidence;
 mod explain;
 mod explanation;
 mod help;
+mod hosts;
 mod install;
 mod log;
 mod output;

@@ -78,11 +78,14 @@ impl Page<'_> {
             .map(|it| (it, self.rows(it)))
             .partition(|(_, rows)| !rows.is_empty());
         for (session, rows) in busy {
-            let Session { id, directory, first, last, calls, .. } = session;
+            let Session { id, host, directory, first, last, calls, .. } = session;
             let (id, place) = (self.quote(id), self.quote(&self.short(directory, "")));
             let (first, last) = (first.strftime("%F %R"), last.strftime("%R"));
+            let host = crate::host::named(host)
+                .map(|it| format!(" of {}", it.title()))
+                .unwrap_or_default();
             page += &self.section(
-                &format!("Session {id} in {place}, {first} to {last} UTC, {calls} calls"),
+                &format!("Session {id}{host} in {place}, {first} to {last} UTC, {calls} calls"),
                 &rows,
             );
         }

@@ -15,7 +15,8 @@ use crate::event::Author;
 use crate::sys::fs::PRIVATE;
 
 /// The platforms at the owner's own keyboard, where a turn has no sender.
-const LOCAL_PLATFORMS: [&str; 4] = ["cli", "tui", "desktop", "acp"];
+const LOCAL_PLATFORMS: [&str; 8] =
+    ["cli", "tui", "desktop", "acp", "claude", "codex", "gemini", "opencode"];
 
 /// The author of a turn.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

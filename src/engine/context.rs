@@ -97,6 +97,8 @@ pub struct Reported {
     pub file_folder: Option<PathPattern>,
     /// Where the terminal runs, if not on this machine: `docker`, `ssh` and so on.
     pub backend: Option<Value>,
+    /// Each command gets a new shell in `folder`, so no `cd` holds for a later one.
+    pub starts_anew: bool,
 }
 
 /// What a session's calls have left behind for later ones. It is stored as it is.
@@ -149,6 +151,10 @@ pub struct HostLayout {
     pub code_markers: &'static [&'static str],
     /// The command lines that its own processes may have.
     pub processes: &'static [&'static str],
+    /// Herma's folder, and the files of the other hosts that the guard depends on.
+    pub settings: Vec<String>,
+    /// Each folder of Herma's or of a host's that was moved, and where patterns expect it.
+    pub moved: Vec<(String, String)>,
 }
 
 impl Start {

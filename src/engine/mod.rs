@@ -6,6 +6,7 @@
 
 pub(crate) mod budget;
 pub mod context;
+pub mod edit;
 pub mod effects;
 pub mod machine;
 pub(crate) mod net;
@@ -15,5 +16,6 @@ pub mod policy;
 pub mod redact;
 pub mod secrets;
 pub mod shell;
+pub(crate) mod switches;
 pub mod text;
 pub mod value;

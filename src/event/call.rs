@@ -19,6 +19,15 @@ pub struct ToolCall {
     /// As the model wrote it: not coerced, and not necessarily an object.
     pub input: Value,
     pub role: Role,
+    pub alias: Option<Alias>,
+}
+
+/// How configs speak of a tool that its host calls otherwise.
+#[derive(Clone, Copy, Debug)]
+pub struct Alias {
+    pub name: &'static str,
+    /// An argument's name in configs, and a name that the host has for it.
+    pub arguments: &'static [(&'static str, &'static str)],
 }
 
 /// What a tool is for, whatever its host calls it.
@@ -42,7 +51,33 @@ impl ToolCall {
     /// The call that runs `command` in the terminal.
     pub fn terminal(command: &str) -> Self {
         let role = Role::Shell { background: false };
-        Self { name: names::SHELL.into(), input: json!({names::COMMAND: command}), role }
+        Self {
+            name: names::SHELL.into(),
+            input: json!({names::COMMAND: command}),
+            role,
+            alias: None,
+        }
+    }
+
+    /// The name that is the same on every host.
+    pub(crate) fn common_name(&self) -> &str {
+        self.alias.map_or(&self.name, |alias| alias.name)
+    }
+
+    /// The host's name for the tool, and the common one.
+    pub(crate) fn names(&self) -> [&str; 2] {
+        [&self.name, self.common_name()]
+    }
+
+    /// The host's name for the argument that configs call `name`.
+    pub(crate) fn argument_name<'a>(&self, name: &'a str) -> &'a str {
+        let renamed = self.alias.iter().flat_map(|alias| alias.arguments);
+        let own = renamed.filter(|(common, _)| *common == name).map(|(_, own)| *own);
+        own.min_by_key(|own| self.input.get(own).is_none()).unwrap_or(name)
+    }
+
+    pub(crate) fn argument(&self, name: &str) -> Option<&Value> {
+        self.input.get(self.argument_name(name))
     }
 
     pub(crate) fn runs_a_command(&self) -> bool {

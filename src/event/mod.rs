@@ -6,7 +6,7 @@ mod decision;
 use std::path::{Path, PathBuf};
 
 pub use call::{
-    Exit, FetchedPage, OfferedTool, Outcome, Role, Status, ToolCall, ViewedSkill, names,
+    Alias, Exit, FetchedPage, OfferedTool, Outcome, Role, Status, ToolCall, ViewedSkill, names,
 };
 pub use decision::{Decision, RescuedCall};
 use serde_json::Value;
@@ -65,6 +65,8 @@ pub struct Author {
 #[derive(Debug, Default)]
 pub struct Event {
     pub kind: EventKind,
+    /// The name of the host that sent it. Empty for the default one.
+    pub host: &'static str,
     pub ids: Ids,
     /// Where the agent started. It does not follow the terminal.
     pub cwd: Option<PathBuf>,
@@ -74,6 +76,8 @@ pub struct Event {
     pub schema: Option<Box<RawValue>>,
     pub outcome: Outcome,
     pub author: Author,
+    /// The host can put a question about this call to the owner, and will wait for the answer.
+    pub can_prompt: bool,
     pub offered_tools: Vec<OfferedTool>,
     /// The user's message at the start of a turn, what the model would say to end it, or a
     /// call's result on its way to the model.

@@ -5,7 +5,7 @@
 use anyhow::{Context as _, Result};
 
 use super::memory::Memory;
-use super::{Guard, NAME};
+use super::{Guard, NAME, prompts};
 use crate::approvals::{self, Request, RequestStatus, Ticket};
 use crate::audit::{self, Entry, Kind};
 use crate::engine::context::Context;
@@ -42,7 +42,7 @@ pub(crate) fn tool<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>>
         let knowing = Context { credentials: &judgement.credentials, ..*context };
         let facts = Facts::new(&call, &judgement.lowered, policy, &knowing);
         let (decision, mut entry) = resolve(event, setup, &judgement, &facts, &mut filed);
-        if decision == Decision::Pass
+        if decision.may_run()
             && let Err(error) = saved.get_or_insert_with(|| save(&judgement))
         {
             entry = entry.unsaved(format!("{error:#}"));
@@ -79,7 +79,11 @@ fn resolve<'a>(
         Verdict::Ask if facts.policy.mode == Mode::Shadow => (Decision::Pass, entry(Kind::Shadow)),
         Verdict::Ask if setup.dry_run => (block("The owner could approve it."), entry(Kind::Ask)),
         Verdict::Ask => match consult(event, setup, findings, facts, spared_by.as_deref()) {
-            Ok((status, new)) => {
+            Ok(None) => {
+                prompts::note(&setup.home, event, rule);
+                (Decision::Prompt(reason.clone()), entry(Kind::Ask))
+            }
+            Ok(Some((status, new))) => {
                 *filed = new;
                 let (decision, kind) = match (status.sentence(&setup.home), &status) {
                     (None, _) => (Decision::Pass, Kind::Granted),
@@ -101,13 +105,14 @@ fn resolve<'a>(
     }
 }
 
+/// `None` if the host is to ask the owner itself.
 fn consult(
     event: &Event,
     setup: &Setup,
     findings: &[Finding],
     facts: &Facts,
     spared_by: Option<&str>,
-) -> Result<(RequestStatus, Option<Ticket>)> {
+) -> Result<Option<(RequestStatus, Option<Ticket>)>> {
     let describe = |finding: &Finding| approvals::Finding {
         rule: finding.rule.id.clone(),
         reason: finding.rule.reason.clone(),
@@ -127,13 +132,14 @@ fn consult(
         redactor: &facts.redactor(),
         spared_by,
     };
-    approvals::consult(&setup.home, &request)
+    let prompts = event.can_prompt && !approvals::is_answered(&setup.home, &request);
+    (!prompts).then(|| approvals::consult(&setup.home, &request)).transpose()
 }
 
 /// What is not remembered only makes later calls ask, so a failure here changes no decision.
 fn prepare(tracker: &Tracker, facts: &Facts, decision: &Decision) {
     let _ = tracker.begin();
-    if *decision == Decision::Pass {
+    if decision.may_run() {
         let _ = tracker.ownership.watch(tracker.event, facts.may_make());
     }
 }

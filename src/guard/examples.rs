@@ -64,7 +64,7 @@ pub(crate) fn of_policy(guard: &Guard) -> Result<Report> {
 /// The examples of the built-in rules, judged in a made-up home under the standard policy.
 pub(crate) fn built_in() -> Result<Report> {
     let (setup, mut report) = (HOOK.setup(&Home::of(USER)), Report::default());
-    let host = setup.host.layout(&setup.home);
+    let host = crate::host::layout(&setup.home);
     let machine = made_up_machine(&host.profile);
     let start = Start {
         inherited_variables: vec![(PROFILE_VARIABLE.into(), Value::literal(&host.profile))],

@@ -81,7 +81,9 @@ impl Guard {
         let by_owner = self.policy.actions(&call.name, &call.input)?;
         Ok(Call {
             tool: &call.name,
+            common_name: call.common_name(),
             input: &call.input,
+            edits: self.setup.host.edits(call).unwrap_or_default(),
             actions: [self.setup.actions(call)?, by_owner].concat(),
             background: call.runs_in_background(),
             incidentals: self.setup.host.incidentals(),

@@ -8,6 +8,7 @@ pub(crate) mod examples;
 mod gather;
 mod mask;
 mod memory;
+mod prompts;
 mod secret_files;
 
 use std::path::Path;
@@ -39,6 +40,11 @@ Example:
 
 fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
     let (pass, home) = (Answer::from(Decision::Pass), &setup.home);
+    // A pause must end a lock-out here too, but is no reason to show a key.
+    let masked = || {
+        let unmasked = |error| approvals::paused(home).then(|| Decision::Pass.into()).ok_or(error);
+        mask::result(event, setup).or_else(unmasked)
+    };
     match event.kind {
         // Before the config is read, so that a pause also ends a lock-out.
         EventKind::BeforeTool if approvals::paused(home) => {
@@ -46,12 +52,15 @@ fn answer<'a>(event: &'a Event, setup: &'a Setup) -> Result<Answer<'a>> {
                 .then(|| audit::record(home, audit::Entry::call(NAME, audit::Kind::Paused, event))))
         }
         EventKind::BeforeTool => before::tool(event, setup),
-        EventKind::AfterTool => Ok(pass
-            .then(|| approvals::settle(home, event))
-            .then(|| drop(after::tool(event, setup)))),
-        // A pause must end a lock-out here too, but is no reason to show a key.
-        EventKind::ToolResult => mask::result(event, setup)
-            .or_else(|error| approvals::paused(home).then_some(pass).ok_or(error)),
+        EventKind::AfterTool => {
+            let holds_result = setup.host.replaces_results() && !event.text.is_empty();
+            Ok(if holds_result { masked()? } else { pass }
+                .then(|| approvals::settle(home, event))
+                .then(|| prompts::settle(home, event))
+                .then(|| drop(after::tool(event, setup))))
+        }
+        EventKind::ToolResult => masked(),
+        EventKind::TurnStart => Ok(pass.then(|| drop(setup.host.begin_turn(event, home)))),
         _ => Ok(pass),
     }
 }

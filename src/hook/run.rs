@@ -14,7 +14,7 @@ use super::{Answer, OnFault, Setup, process};
 use crate::config::ConfigFile;
 use crate::event::{Event, EventKind};
 use crate::home::Home;
-use crate::host::{self, Payload};
+use crate::host::{self, Host, Payload};
 use crate::sys;
 
 /// Room for the longest conversation history that Hermes sends along.
@@ -39,7 +39,10 @@ pub struct Hook {
 #[derive(Parser, Default)]
 #[command(version)]
 struct Arguments {
-    /// Read this config file instead of the one in $HERMES_HOME/herma
+    /// The agent that runs this hook: hermes (the default), claude, codex, gemini or opencode
+    #[arg(long, value_name = "NAME", value_parser = host::named)]
+    host: Option<&'static dyn Host>,
+    /// Read this config file instead of the one in Herma's folder
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Answer as usual, but record nothing
@@ -65,25 +68,28 @@ fn seconds(text: &str) -> Result<Duration> {
 
 impl Supervision {
     /// Passes these settings on to the supervisor, then waits for the event.
-    pub(super) fn read_stdin(&self, worker: &mut Worker) -> Result<Vec<u8>> {
+    pub(super) fn read_stdin(&self, host: &dyn Host, worker: &mut Worker) -> Result<Vec<u8>> {
         if let Some(deadline) = self.deadline {
             worker.set_deadline(deadline);
         }
         if let Some(name) = &self.event {
-            worker.handling(host::DEFAULT.event_kind(&Payload::default(), Some(name))?);
+            worker.handling(host, host.event_kind(&Payload::default(), Some(name))?);
         }
         sys::fs::read_bounded(io::stdin().lock(), MAX_EVENT_BYTES).context("cannot read the event")
     }
 
+    /// The payload in `bytes`, its kind, and the adapter for whoever has sent it.
     pub(super) fn open<'a>(
         &self,
+        host: &'static dyn Host,
         bytes: &'a [u8],
         worker: &mut Worker,
-    ) -> Result<(EventKind, Payload<'a>)> {
+    ) -> Result<(&'static dyn Host, EventKind, Payload<'a>)> {
         let payload = Payload::parse(bytes)?;
-        let kind = host::DEFAULT.event_kind(&payload, self.event.as_deref())?;
-        worker.handling(kind);
-        Ok((kind, payload))
+        let host = host.guest(&payload).unwrap_or(host);
+        let kind = host.event_kind(&payload, self.event.as_deref())?;
+        worker.handling(host, kind);
+        Ok((host, kind, payload))
     }
 }
 
@@ -100,7 +106,8 @@ pub(super) fn arguments<T: FromArgMatches>(
         Err(error) => {
             // The event still decides which way this fails.
             let defaults = Supervision::default();
-            defaults.open(&defaults.read_stdin(worker)?, worker)?;
+            let event = defaults.read_stdin(host::DEFAULT, worker)?;
+            let _ = defaults.open(host::DEFAULT, &event, worker);
             let error = error.to_string();
             let complaint =
                 error.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
@@ -130,6 +137,7 @@ impl Hook {
             blocked: self.blocked_by_fault,
             on_fault: self.on_fault,
             deadline: self.deadline,
+            host: named_host(),
         };
         supervisor.run(|worker| self.work(worker))
     }
@@ -137,14 +145,19 @@ impl Hook {
     /// The wiring's own command lines skip clap, whose start-up shows in the time of a call.
     fn arguments(&self, worker: &mut Worker) -> Result<Option<Arguments>> {
         let words: Vec<_> = env::args_os().collect();
-        let wired = match words.as_slice() {
-            [_] => Some(None),
-            [_, option, name] if option == "--event" => name.to_str().map(|name| Some(name.into())),
+        let texts: Option<Vec<_>> = words.iter().skip(1).map(|word| word.to_str()).collect();
+        let wired = match texts.as_deref() {
+            Some([]) => Some((None, None)),
+            Some(["--event", event]) => Some((None, Some(*event))),
+            Some(["--host", name, "--event", event]) => {
+                Some((Some(host::named(name)?), Some(*event)))
+            }
             _ => None,
         };
         match wired.filter(|_| !io::stdin().is_terminal()) {
-            Some(event) => Ok(Some(Arguments {
-                supervision: Supervision { event, deadline: None },
+            Some((host, event)) => Ok(Some(Arguments {
+                host,
+                supervision: Supervision { event: event.map(Into::into), deadline: None },
                 ..Arguments::default()
             })),
             None => {
@@ -155,16 +168,18 @@ impl Hook {
 
     fn work(&self, worker: &mut Worker) -> Result<()> {
         process::limit_memory(MAX_MEMORY_BYTES);
-        let Some(Arguments { config, dry_run, supervision }) = self.arguments(worker)? else {
+        let Some(Arguments { host, config, dry_run, supervision }) = self.arguments(worker)? else {
             return Ok(());
         };
         if dry_run {
             worker.dry_run();
         }
-        let bytes = supervision.read_stdin(worker)?;
-        let (kind, payload) = supervision.open(&bytes, worker)?;
-        let setup =
-            Setup { dry_run, is_live: true, ..self.setup(&Home::from_env()?).with_config(config) };
+        let (is_default, host) = (host.is_none(), host.unwrap_or(host::DEFAULT));
+        let bytes = supervision.read_stdin(host, worker)?;
+        let (host, kind, payload) = supervision.open(host, &bytes, worker)?;
+        let home = Home::from_env()?;
+        let home = if is_default { home.expecting_default_host() } else { home };
+        let setup = Setup { host, dry_run, is_live: true, ..self.setup(&home).with_config(config) };
         let event = setup.host.event(kind, &payload, &setup.home)?;
         let answer = (self.answer)(&event, &setup)?;
         worker.answer(setup.host.reply(&answer.decision));
@@ -173,6 +188,14 @@ impl Hook {
         }
         Ok(())
     }
+}
+
+/// What `--host` names, for the supervisor, which must know it however the worker fails.
+fn named_host() -> Option<&'static dyn Host> {
+    let words: Vec<_> = env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let mut words = words.iter().flat_map(|word| word.splitn(2, '='));
+    words.find(|word| *word == "--host")?;
+    Some(words.next().and_then(|name| host::named(name).ok()).unwrap_or(host::DEFAULT))
 }
 
 fn repair() -> String {

@@ -11,7 +11,7 @@ use crate::engine::text;
 use crate::engine::text::spelling::spell_path;
 use crate::event::{Event, ToolCall};
 use crate::home::Home;
-use crate::host::Host;
+use crate::host::{self, Host};
 use crate::session::Tracker;
 use crate::sys::RealMachine;
 
@@ -30,7 +30,7 @@ impl Setup {
     /// What `hook` remembers of the event's session.
     pub(crate) fn tracker<'a>(&'a self, hook: &str, event: &'a Event) -> Result<Tracker<'a>> {
         let machine = RealMachine::new(self.is_live);
-        let layout = self.host.layout(&self.home);
+        let layout = host::layout(&self.home);
         let mut tracker = Tracker::new(hook, event, &self.home, layout, machine)?;
         tracker.start.search_path = env::var_os("PATH").map(spell_path).unwrap_or_default();
         Ok(tracker)

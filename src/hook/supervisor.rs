@@ -1,6 +1,6 @@
 //! Turns any failure of a worker into exactly one answer.
 //!
-//! Hermes runs the tool when a hook crashes, hangs or prints garbage. `catch_unwind` misses stack
+//! A host runs the tool when a hook crashes, hangs or prints garbage. `catch_unwind` misses stack
 //! overflows, aborts and kills, so the work is done in a forked process that this one watches.
 
 use std::fs::File;
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::process::Child;
 use crate::engine::text;
 use crate::event::{Decision, EventKind};
-use crate::host;
+use crate::host::{self, Host};
 
 /// How long a worker may keep its books after it has answered.
 const BOOKKEEPING: Duration = Duration::from_secs(8);
@@ -57,10 +57,13 @@ pub(crate) struct Worker {
 
 impl Worker {
     /// Says which event this is, as soon as that is known: a block means "keep working" on some.
-    pub(crate) fn handling(&mut self, kind: EventKind) {
+    pub(crate) fn handling(&mut self, host: &dyn Host, kind: EventKind) {
         let on_fault = match (kind, self.on_fault) {
             (EventKind::BeforeTool, on_fault) => on_fault.of_call(),
             (EventKind::ToolResult, OnFault::Withhold) => OnFault::Withhold,
+            (EventKind::AfterTool, OnFault::Withhold) if host.replaces_results() => {
+                OnFault::Withhold
+            }
             _ => OnFault::Pass,
         };
         // Waking the supervisor costs a context switch, which a tool call is spared.
@@ -71,7 +74,7 @@ impl Worker {
 
     pub(crate) fn fail_open(&mut self) {
         self.on_fault = OnFault::Pass;
-        self.handling(EventKind::BeforeTool);
+        self.handling(host::DEFAULT, EventKind::BeforeTool);
     }
 
     pub(crate) fn set_deadline(&mut self, deadline: Duration) {
@@ -104,6 +107,8 @@ pub(crate) struct Supervisor {
     pub blocked: fn(&str),
     pub on_fault: OnFault,
     pub deadline: Duration,
+    /// The host that the command line names.
+    pub host: Option<&'static dyn Host>,
 }
 
 impl Supervisor {
@@ -122,9 +127,10 @@ impl Supervisor {
             Ok(code) => return code,
             Err(cause) => text::one_line(&cause, 1000),
         };
+        let host = self.host.unwrap_or(host::DEFAULT);
         if self.on_fault == OnFault::Pass {
             let _ = writeln!(io::stderr(), "{}: {cause}", self.name);
-            print(&host::DEFAULT.reply(&Decision::Pass));
+            print(&host.reply(&Decision::Pass));
             return ExitCode::SUCCESS;
         }
         let (name, repair) = (self.name, (self.repair)());
@@ -133,12 +139,16 @@ impl Supervisor {
                 "The call ran, but its result is withheld because {name} could not check it for \
                  credentials: {cause}. Do not run the call again just to see it. {repair}"
             );
-            let code = print(&host::DEFAULT.reply(&Decision::Replace(notice)));
+            let code = print(&host.reply(&Decision::Replace(notice)));
             (self.blocked)(&format!("a result was withheld: {cause}"));
             return code;
         }
         let reason = format!("Blocked because {name} could not judge this call: {cause}. {repair}");
-        print(&host::DEFAULT.reply(&Decision::Block(reason)));
+        // The other hosts look there for the reason of the exit code 2, and may ignore it without one.
+        if self.host.is_some() {
+            let _ = writeln!(io::stderr(), "{reason}");
+        }
+        print(&host.reply(&Decision::Block(reason)));
         (self.blocked)(&cause);
         ExitCode::from(2)
     }

@@ -49,6 +49,7 @@ pub(crate) fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         blocked: |_| {},
         on_fault: OnFault::Block,
         deadline: DEADLINE,
+        host: None,
     };
     let work = |worker: &mut Worker| match arguments::<Wrap>(Wrap::command(), words, worker)? {
         Some(wrap) => wrap.work(worker),
@@ -62,8 +63,8 @@ impl Wrap {
         if self.fail_open {
             worker.fail_open();
         }
-        let event = self.supervision.read_stdin(worker)?;
-        self.supervision.open(&event, worker)?;
+        let event = self.supervision.read_stdin(host::DEFAULT, worker)?;
+        self.supervision.open(host::DEFAULT, &event, worker)?;
         worker.answer(Value::Object(self.ask_script(&event)?).to_string());
         Ok(())
     }

@@ -58,7 +58,20 @@ impl<'a> Payload<'a> {
         }
     }
 
-    fn json(&self, key: &str) -> &str {
+    /// A string as it is, and anything else as JSON. Empty if the field is absent or null.
+    pub(super) fn rendered(&self, key: &str) -> String {
+        match self.field(key) {
+            Ok(text) => text.unwrap_or_default(),
+            Err(_) => self.json(key).into(),
+        }
+    }
+
+    /// Whether the field is there, and is not null.
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.json(key) != "null"
+    }
+
+    pub(super) fn json(&self, key: &str) -> &str {
         self.0.get(key).map_or("null", |raw| raw.get())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -60,6 +60,8 @@ struct Change {
 #[derive(Default)]
 pub(crate) struct Changes {
     files: Vec<Change>,
+    /// Each new link, with its target.
+    links: Vec<(PathBuf, PathBuf)>,
     /// Removed at the end if they are empty, in this order.
     folders: Vec<PathBuf>,
 }
@@ -104,6 +106,10 @@ impl Changes {
         Ok(())
     }
 
+    pub(super) fn link(&mut self, path: PathBuf, target: PathBuf) {
+        self.links.push((path, target));
+    }
+
     /// Removes a file, or a folder with all that is in it.
     pub(crate) fn remove(&mut self, path: PathBuf) -> Result<()> {
         if path.is_dir() && !path.is_symlink() {
@@ -132,7 +138,10 @@ impl Changes {
 
     /// A line for each file, and for the owner's files the lines that come and go.
     pub(crate) fn describe(&self) -> Vec<String> {
-        let mut lines = Vec::new();
+        let link = |(path, target): &(PathBuf, PathBuf)| {
+            format!("link {} to {}", path.display(), target.display())
+        };
+        let mut lines: Vec<_> = self.links.iter().map(link).collect();
         for change in &self.files {
             let verb = match (&change.before, &change.after) {
                 (None, _) => "create",
@@ -155,7 +164,11 @@ impl Changes {
             new_folders.extend(folders.take_while(|folder| !folder.exists()));
             set(&change.path, change.after.as_ref()).map(|()| done.push(change))
         });
-        let Err(error) = applied.and_then(|()| verify()) else {
+        let link = |(path, target): &(PathBuf, PathBuf)| {
+            symlink(target, path).with_context(|| format!("cannot create {}", path.display()))
+        };
+        let applied = applied.and_then(|()| verify());
+        let Err(error) = applied.and_then(|()| self.links.iter().try_for_each(link)) else {
             remove_if_empty(self.folders.iter().map(PathBuf::as_path));
             return Ok(());
         };

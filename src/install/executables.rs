@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 use crate::engine::text;
-use crate::home::{Home, PROFILE_VARIABLE};
+use crate::home::{DATA_VARIABLE, Home, PROFILE_VARIABLE};
 use crate::sys::child::{self, Limits};
 
 pub(crate) const NAMES: [&str; 5] = ["guard", "validate", "perception-context", "recall", "herma"];
@@ -74,7 +74,8 @@ pub(crate) fn judge(home: &Home, hook: &str, event: &str) -> Result<Printed> {
 fn run(home: &Home, name: &str, arguments: &[&str], input: &str) -> Result<Printed> {
     let program = home.bin().join(name);
     let mut command = Command::new(&program);
-    command.args(arguments).env(PROFILE_VARIABLE, &home.profile).current_dir("/");
+    command.args(arguments).current_dir("/");
+    command.env(PROFILE_VARIABLE, &home.profile).env(DATA_VARIABLE, &home.shared);
     output(&mut command, input, PATIENCE)
         .with_context(|| format!("cannot run {}", program.display()))
 }

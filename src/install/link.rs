@@ -38,6 +38,17 @@ impl Link {
     }
 }
 
-pub(super) fn search_path() -> impl Iterator<Item = PathBuf> {
+/// The program that a shell would start for `name`.
+pub(super) fn find_program(name: impl Into<PathBuf>) -> Option<PathBuf> {
+    let name = name.into();
+    let found = if name.components().count() > 1 {
+        Some(name).filter(|path| path.is_file())
+    } else {
+        search_path().map(|folder| folder.join(&name)).find(|path| path.is_file())
+    };
+    std::path::absolute(found?).ok()
+}
+
+fn search_path() -> impl Iterator<Item = PathBuf> {
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>().into_iter()
 }

@@ -12,6 +12,18 @@ pub(crate) struct Report {
     pub ok: bool,
     pub faults: usize,
     pub profiles: Vec<Profile>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<HostReport>,
+}
+
+/// One folder of a coding agent's.
+#[derive(Serialize)]
+pub(crate) struct HostReport {
+    pub name: &'static str,
+    #[serde(skip)]
+    pub title: &'static str,
+    pub home: String,
+    pub checks: Vec<Check>,
 }
 
 #[derive(Serialize)]
@@ -41,10 +53,11 @@ pub(crate) enum Status {
 }
 
 impl Report {
-    pub(crate) fn new(profiles: Vec<Profile>) -> Self {
+    pub(crate) fn new(profiles: Vec<Profile>, hosts: Vec<HostReport>) -> Self {
         let checks = profiles.iter().flat_map(|profile| &profile.checks);
+        let checks = checks.chain(hosts.iter().flat_map(|host| &host.checks));
         let faults = checks.filter(|check| check.status == Status::Fault).count();
-        Self { version: 1, ok: faults == 0, faults, profiles }
+        Self { version: 1, ok: faults == 0, faults, profiles, hosts }
     }
 }
 

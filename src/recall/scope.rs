@@ -65,6 +65,7 @@ impl Scope {
         let anchors = Anchors {
             user: spellings(&home.user).into(),
             profiles: spellings(&home.root().profile).into(),
+            moved: Vec::new(),
         };
         let spelt_out = |pattern: &String| match pattern.strip_prefix("~/") {
             Some(rest) => anchors.user.iter().map(|user| format!("{user}/{rest}")).collect(),

@@ -133,6 +133,7 @@ impl Tracker<'_> {
             ([Action::Shell { .. }], None)
                 if *status == Status::Ok
                     && *exit_code != Some(TIMED_OUT)
+                    && !self.event.terminal.starts_anew
                     && self.event.call.as_ref().is_some_and(ToolCall::moves_terminal) =>
             {
                 lowered.follow_terminal(

@@ -52,7 +52,8 @@ impl<'a> Tracker<'a> {
             now: Some(SystemTime::now()),
             user_home: real(&home.user),
             user_home_as_set: spell_path(&home.user),
-            temp_folder: home.temp.as_ref().map(spell_path),
+            // The other hosts let a project set a hook's environment.
+            temp_folder: home.temp.as_ref().filter(|_| event.host.is_empty()).map(spell_path),
             inherited_variables: inherited
                 .map(|(name, path)| (name.into(), Value::spelt(&spell_path(path))))
                 .collect(),

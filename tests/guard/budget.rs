@@ -18,7 +18,7 @@ fn reason(action: Action, history: &dyn History) -> String {
         start: &Start::at("/home/me", "/home/me/project"),
     };
     let (input, actions) = (&serde_json::Value::Null, vec![action]);
-    let call = Call { tool: "test", input, actions, background: false, incidentals: &[] };
+    let call = Call { actions, ..Call::opaque("test", input) };
     judge(&call, &Policy::default(), &context).unwrap().reason
 }
 

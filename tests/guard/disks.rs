@@ -14,7 +14,7 @@ fn formatting(machine: &FakeMachine, policy: &str) -> Verdict {
     let command = Value::literal("sudo mkfs.ext4 /dev/sdb");
     let actions = vec![Action::Shell { command, folder: None }];
     let input = &serde_json::Value::Null;
-    let call = Call { tool: "terminal", input, actions, background: false, incidentals: &[] };
+    let call = Call { actions, ..Call::opaque("terminal", input) };
     judge(&call, &Policy::parse(policy, "guard.toml".as_ref()).unwrap(), &context).unwrap().verdict
 }
 

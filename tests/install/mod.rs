@@ -16,7 +16,7 @@ const BRIDGE: &[&str] = &["install"];
 const SHELL_HOOKS: &[&str] = &["install", "--shell-hooks"];
 
 impl Sandbox {
-    fn read(&self, path: &str) -> String {
+    pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.home.join(path)).unwrap()
     }
 
@@ -28,7 +28,7 @@ impl Sandbox {
 
     /// What a successful `herma` prints.
     #[track_caller]
-    fn say(&self, arguments: &[&str]) -> String {
+    pub(crate) fn say(&self, arguments: &[&str]) -> String {
         String::from_utf8(self.herma(arguments).success().get_output().stdout.clone()).unwrap()
     }
 }

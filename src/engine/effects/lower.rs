@@ -35,6 +35,8 @@ pub struct Lowered {
     pub(super) written: Vec<(String, Vec<Origin>)>,
     /// The files that it writes and leaves blank.
     pub(crate) blanked: HashSet<(Site, PathPattern)>,
+    /// What it leaves in each file that it writes.
+    pub(super) contents: BTreeMap<String, Value>,
     pub(super) ended: States,
     /// Something in it takes what is typed later as code.
     pub(crate) reads_keyboard: bool,
@@ -46,6 +48,15 @@ impl Lowered {
     /// The part of the command line that `span` covers.
     pub(crate) fn source_at(&self, span: Span) -> Value {
         Value::from_marked(self.source.marked().get(span.start..span.end).unwrap_or_default())
+    }
+
+    /// The text that it writes to a file, or `appends` there, if all of that is known.
+    pub(crate) fn text_written_to(&self, path: &str, appends: bool) -> Option<&str> {
+        let mut content = self.contents.get(path)?.marked().chars();
+        // One mark stands for what was there.
+        let text =
+            if appends { content.next().map(|_| content.as_str())? } else { content.as_str() };
+        text.is_exact().then_some(text)
     }
 
     /// The command line as a tree; an empty one if it does not parse.
@@ -107,7 +118,8 @@ fn lower_in(task: Task, actions: &[Action], folders: &[PathPattern]) -> Lowered 
 /// the command ended, which is where it began only if it did not move.
 pub(crate) fn lower_finished(actions: &[Action], specs: Specs, context: &Context) -> Lowered {
     let mut lowered = lower(actions, specs, context);
-    let arrived = context.start.reported.folder.clone();
+    let reported = &context.start.reported;
+    let arrived = reported.folder.clone().filter(|_| !reported.starts_anew);
     if arrived.is_some() && lowered.ended.iter().any(|state| state.cwd != lowered.folder.marked()) {
         let task = Task { specs, context, guesses: false };
         lowered = lower_in(task, actions, &remembered_folders(context.start));
@@ -182,6 +194,8 @@ fn lower_from(
     let local = written.filter(|((site, path), _)| *site == Site::Local && path.is_exact());
     let written = local.map(|((_, path), content)| (path.clone(), lowering.origins.of(content)));
     let written = written.collect();
+    let local = lowering.written.into_iter().filter(|((site, _), _)| *site == Site::Local);
+    lowered.contents = local.map(|((_, path), it)| (path, Value::from_marked(&it))).collect();
     let Lowering { effects, scripts, reads_keyboard, mut seen, guesses, .. } = lowering;
     let Guesses { effects: mut guesses, scripts: guessed_scripts, .. } = guesses;
     guesses.retain(|guess| !seen.contains(guess));

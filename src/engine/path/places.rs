@@ -7,7 +7,7 @@
 //! | `build/` | a folder of that name anywhere, and all below it |
 //! | `!pattern` | takes out what other patterns of its own kind, anchored or not, match |
 
-use super::{PathPattern, REMOTE_HOME, below, components, public};
+use super::{PathPattern, REMOTE_HOME, below, components, join, public};
 use crate::engine::budget;
 use crate::engine::text::wildcard;
 
@@ -26,6 +26,8 @@ pub(crate) fn below_profile_anchor(pattern: &str) -> Option<&str> {
 pub(crate) struct Anchors {
     pub user: Vec<String>,
     pub profiles: Vec<String>,
+    /// Each folder that was moved, and where patterns expect it.
+    pub moved: Vec<(String, String)>,
 }
 
 /// A path made ready for matching. Case is ignored, as macOS ignores it.
@@ -33,6 +35,8 @@ pub(crate) struct Candidate {
     path: String,
     in_home: Option<usize>,
     in_profile: Option<usize>,
+    /// Where it would lie, had its folder not been moved.
+    usual: Option<Box<Self>>,
 }
 
 impl Anchors {
@@ -43,6 +47,12 @@ impl Anchors {
 
     pub(crate) fn candidate(&self, path: &str) -> Candidate {
         let path = public(path).to_ascii_lowercase();
+        let mut moved = self.moved.iter();
+        let usual = moved.find_map(|(actual, usual)| Some(join(usual, below(&path, actual)?)));
+        Candidate { usual: usual.map(|path| self.anchor(path).into()), ..self.anchor(path) }
+    }
+
+    fn anchor(&self, path: String) -> Candidate {
         let own_home = self.user.iter().find_map(|user| below(&path, user));
         let other_home =
             || ["/home", "/users"].iter().find_map(|homes| Some(after_first(below(&path, homes)?)));
@@ -58,7 +68,7 @@ impl Anchors {
         let in_profile = in_root.map(|rest| below(rest, "profiles").map_or(rest, after_first));
         let [in_home, in_profile] =
             [in_home, in_profile].map(|rest| Some(path.len() - rest?.len()));
-        Candidate { path, in_home, in_profile }
+        Candidate { path, in_home, in_profile, usual: None }
     }
 }
 
@@ -73,6 +83,11 @@ fn is_anchored(pattern: &str) -> bool {
 impl Candidate {
     /// `patterns` are in lower case.
     pub(crate) fn is_in<'p>(&self, patterns: impl Iterator<Item = &'p str> + Clone) -> bool {
+        self.usual.as_ref().is_some_and(|usual| usual.lies_in(patterns.clone()))
+            || self.lies_in(patterns)
+    }
+
+    fn lies_in<'p>(&self, patterns: impl Iterator<Item = &'p str> + Clone) -> bool {
         let taken_out = |anchored| {
             let mut exceptions = patterns.clone().filter_map(|pattern| pattern.strip_prefix('!'));
             exceptions.any(|pattern| is_anchored(pattern) == anchored && self.matches(pattern))
@@ -125,7 +140,11 @@ mod tests {
     use super::*;
 
     fn is_in(path: &str, patterns: &str) -> bool {
-        let anchors = Anchors { user: vec!["/var/lib/me".into()], profiles: vec!["/srv/h".into()] };
+        let anchors = Anchors {
+            user: vec!["/var/lib/me".into()],
+            profiles: vec!["/srv/h".into()],
+            moved: Vec::new(),
+        };
         anchors.candidate(path).is_in(patterns.split(' '))
     }
 

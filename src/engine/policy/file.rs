@@ -85,6 +85,11 @@ impl Lists {
         !self.denies(name) && self.allow.as_ref().is_none_or(|allowed| is_listed(allowed, name))
     }
 
+    /// For a thing with two names.
+    pub(crate) fn admits_either(&self, names: [&str; 2]) -> bool {
+        !names.iter().any(|name| self.denies(name)) && names.iter().any(|name| self.admits(name))
+    }
+
     fn describe(&self) -> String {
         let allowed =
             self.allow.as_ref().map_or_else(|| "any".into(), |allowed| allowed.join(", "));

@@ -9,6 +9,7 @@ use super::facts::Facts;
 use super::{Finding, Policy, Verdict, findings, reason};
 use crate::engine::budget;
 use crate::engine::context::Context;
+use crate::engine::edit::Edit;
 use crate::engine::effects::{
     Action, Effect, Gap, Lowered, Target, lower_with_guesses, size_of_actions,
 };
@@ -18,10 +19,14 @@ use crate::engine::value::Value;
 
 pub struct Call<'a> {
     pub tool: &'a str,
+    /// The tool's name on every host.
+    pub common_name: &'a str,
     /// As the model wrote it.
     pub input: &'a Json,
     /// What it asks for, by the host's knowledge of its tools and then by the owner's.
     pub actions: Vec<Action>,
+    /// The text that a file tool would leave in each file, if that is certain.
+    pub edits: Vec<Edit<'a>>,
     /// Its command is left running.
     pub background: bool,
     /// The arguments that only say how to wait and report.
@@ -30,8 +35,9 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// A call of which nothing is understood.
-    pub(crate) fn opaque(tool: &'a str, input: &'a Json) -> Self {
-        Self { tool, input, actions: Vec::new(), background: false, incidentals: &[] }
+    pub fn opaque(tool: &'a str, input: &'a Json) -> Self {
+        let (actions, edits) = Default::default();
+        Self { tool, common_name: tool, input, actions, edits, background: false, incidentals: &[] }
     }
 }
 
@@ -119,7 +125,7 @@ fn judge_effects(
 fn effects_of_call(facts: &Facts, credentials: &Credentials) -> Vec<Effect> {
     let Facts { call, policy, .. } = facts;
     let mut own = Vec::new();
-    if !policy.tools.admits(call.tool) {
+    if !policy.tools.admits_either([call.tool, call.common_name]) {
         let tool = Target::Text(Value::literal(call.tool));
         own.push(Effect::of_call(Hazard::REFUSED_TOOL.into(), tool));
     }

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use crate::engine::edit::{Edit, Step};
 use crate::event::ToolCall;
-use crate::host::edit::{Edit, Step, v4a};
+use crate::host::v4a;
 
 /// `None` for a call that is no file tool's, or whose result depends on more than its own text.
 pub(crate) fn of(call: &ToolCall) -> Option<Vec<Edit<'_>>> {
@@ -18,7 +19,7 @@ pub(crate) fn of(call: &ToolCall) -> Option<Vec<Edit<'_>>> {
                 .get("replace_all")
                 .is_some_and(|all| all == true || all == "true"),
         },
-        ("patch", "patch") => return v4a(text("patch")?),
+        ("patch", "patch") => return v4a::edits(text("patch")?),
         _ => return None,
     };
     Some(vec![Edit { path: text("path")?, steps: vec![step] }])

@@ -9,6 +9,8 @@ mod tools;
 mod web;
 mod wire;
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 pub(crate) use wire::event_name;
@@ -24,8 +26,16 @@ use crate::home::Home;
 pub(crate) struct Hermes;
 
 impl Host for Hermes {
+    fn name(&self) -> &'static str {
+        "hermes"
+    }
+
     fn title(&self) -> &'static str {
         "Hermes"
+    }
+
+    fn folder(&self, home: &Home) -> PathBuf {
+        home.profile.clone()
     }
 
     fn event_kind(&self, payload: &Payload, wired: Option<&str>) -> Result<EventKind> {
@@ -75,27 +85,28 @@ impl Host for Hermes {
         wire::reads_as_block(reply)
     }
 
-    fn layout(&self, home: &Home) -> HostLayout {
-        HostLayout {
-            profile: spell_path(&home.profile),
-            root: spell_path(home.root().profile),
-            wiring: &["herma", "herma/guard.toml", "plugins/herma", "config.yaml", ".env"],
-            key_files: &[".env"],
-            code_markers: &["hermes_cli/main.py"],
-            processes: &[
-                "hermes gateway run",
-                "hermes_cli.main gateway run",
-                "hermes-agent",
-                "hermes-gateway",
-            ],
-        }
-    }
-
     fn child_markers(&self) -> &'static [&'static str] {
         &process::MARKERS
     }
 
     fn is_own_process(&self, words: &[String]) -> bool {
         process::is_hermes(words)
+    }
+}
+
+pub(super) fn layout(home: &Home) -> HostLayout {
+    HostLayout {
+        profile: spell_path(&home.profile),
+        root: spell_path(home.root().profile),
+        wiring: &["herma", "herma/guard.toml", "plugins/herma", "config.yaml", ".env"],
+        key_files: &[".env"],
+        code_markers: &["hermes_cli/main.py"],
+        processes: &[
+            "hermes gateway run",
+            "hermes_cli.main gateway run",
+            "hermes-agent",
+            "hermes-gateway",
+        ],
+        ..HostLayout::default()
     }
 }

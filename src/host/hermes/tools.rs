@@ -43,7 +43,7 @@ pub(crate) fn call(name: String, input: Json) -> ToolCall {
         "clarify" => Role::AskUser,
         _ => Role::Other,
     };
-    ToolCall { name, input, role }
+    ToolCall { name, input, role, alias: None }
 }
 
 pub(crate) fn actions(call: &ToolCall, home: &Home) -> Result<Vec<Action>> {

@@ -9,9 +9,9 @@ use serde_json::{Map, Value, json};
 use super::{notices, outcome, tools};
 use crate::engine::context::Reported;
 use crate::engine::value;
-use crate::event::{Author, Decision, Event, EventKind, Ids, OfferedTool, ToolCall, names};
+use crate::event::{Decision, Event, EventKind, Ids, OfferedTool, ToolCall, names};
 use crate::home::Home;
-use crate::host::Payload;
+use crate::host::{Payload, author};
 
 const EVENTS: [(&str, EventKind); 12] = [
     ("pre_tool_call", EventKind::BeforeTool),
@@ -60,7 +60,7 @@ pub(crate) fn event(kind: EventKind, payload: &Payload, home: &Home) -> Result<E
         terminal: terminal(&extra),
         schema: extra.hint("tool_schema"),
         outcome: finished.map(|call| outcome::of(call, &extra)).unwrap_or_default(),
-        author: author(&extra),
+        author: author(extra.label("platform"), extra.label("sender_id")),
         offered_tools: offered.into_iter().filter_map(offered_tool).collect(),
         text: match kind {
             EventKind::TurnStart => user_message(extra.hint("user_message").unwrap_or_default()),
@@ -92,14 +92,6 @@ pub(crate) fn event(kind: EventKind, payload: &Payload, home: &Home) -> Result<E
     Ok(event)
 }
 
-/// Hermes calls any turn `cli` that its command line starts, though a timer may be all there is.
-fn author(extra: &Payload) -> Author {
-    match env::var_os("HERMA_UNATTENDED").is_some_and(|value| !value.is_empty()) {
-        true => Author { platform: "cron".into(), sender: String::new() },
-        false => Author { platform: extra.label("platform"), sender: extra.label("sender_id") },
-    }
-}
-
 fn ids(session: String, extra: &Payload) -> Ids {
     let (task, turn) = (extra.label("task_id"), extra.label("turn_id"));
     // No event says that compression has renamed a session, but a turn's id is
@@ -126,6 +118,7 @@ fn terminal(extra: &Payload) -> Reported {
         folder: folder("terminal_cwd"),
         file_folder: folder("file_cwd"),
         backend: backend.as_deref().map(value::Value::literal),
+        starts_anew: false,
     }
 }
 
@@ -166,7 +159,9 @@ fn offered_tool(mut listing: Value) -> Option<OfferedTool> {
 pub(crate) fn reply(decision: &Decision) -> String {
     let reply = match decision {
         Decision::Pass => json!({}),
-        Decision::Block(reason) => json!({"decision": "block", "reason": reason}),
+        Decision::Block(reason) | Decision::Prompt(reason) => {
+            json!({"decision": "block", "reason": reason})
+        }
         Decision::Ask { reason, code } => {
             json!({"decision": "block", "reason": reason, "code": code})
         }

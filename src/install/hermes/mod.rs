@@ -10,6 +10,6 @@ mod settings;
 mod wiring;
 
 pub(crate) use advice::{RESTART, warnings};
-pub(crate) use doctor::examine;
-pub(crate) use plan::{install, preset_names, uninstall};
+pub(crate) use doctor::{examine, is_present};
+pub(crate) use plan::{install, uninstall};
 pub(crate) use wiring::Wiring;

@@ -3,74 +3,60 @@
 //! Files come before the settings that name them and go after, so that even an interrupted run
 //! never leaves Hermes pointing at something that is not there.
 
-use std::collections::BTreeSet;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use jiff::Timestamp;
 
 use super::consent::{self, Consent};
 use super::settings::{self, Settings};
 use super::wiring::{self, ShellHook, Wiring};
 use super::{bridge, research};
-use crate::engine::policy;
 use crate::home::Home;
 use crate::install::changes::Changes;
-use crate::install::executables::{Executables, NAMES};
-use crate::{config, guard, sys, validate};
+use crate::install::{backups, ensure_same_user};
+use crate::{config, sys};
 
-const PRESETS: [(&str, &[(&str, &str)]); 2] =
-    [(guard::HOOK.name, policy::PRESETS), (validate::HOOK.name, validate::PRESETS)];
-
-pub(crate) fn preset_names() -> BTreeSet<&'static str> {
-    PRESETS.iter().flat_map(|(_, presets)| *presets).map(|(name, _)| *name).collect()
-}
-
-/// Adds to `changes`, and returns the configs that `preset` leaves alone because they exist.
 pub(crate) fn install(
     changes: &mut Changes,
     home: &Home,
     wiring: Wiring,
-    executables: &Executables,
     preset: Option<&str>,
-) -> Result<Vec<PathBuf>> {
-    for (name, path) in &executables.0 {
-        changes.copy_executable(path, home.bin().join(name))?;
-    }
-    let kept = preset.map_or(Ok(Vec::new()), |preset| configure(changes, home, preset))?;
+) -> Result<()> {
+    link_to_data(changes, home)?;
     research::install(changes, home, preset)?;
     if wiring == Wiring::Bridge {
         write_bridge(changes, home)?;
     }
-    rewire(changes, home, Some(wiring))?;
-    Ok(kept)
+    rewire(changes, home, Some(wiring))
 }
 
-/// The owner's configs, state and log stay.
 pub(crate) fn uninstall(changes: &mut Changes, home: &Home) -> Result<()> {
     rewire(changes, home, None)?;
-    research::uninstall(changes, home)?;
-    NAMES.into_iter().try_for_each(|name| changes.remove(home.bin().join(name)))?;
-    changes.prune(home.bin());
-    changes.prune(home.data.clone());
-    Ok(())
+    research::uninstall(changes, home)
 }
 
-fn configure(changes: &mut Changes, home: &Home, preset: &str) -> Result<Vec<PathBuf>> {
-    let text = format!("extends = \"{preset}\"\n");
-    let mut kept = Vec::new();
-    for (hook, _) in PRESETS.iter().filter(|(_, all)| all.iter().any(|(name, _)| *name == preset)) {
-        let path = home.config(hook);
-        if path.symlink_metadata().is_err() {
-            changes.write(path, text.as_str(), sys::fs::PRIVATE)?;
-        } else if !sys::fs::read_text(&path, config::MAX_BYTES)
-            .is_ok_and(|old| old.is_some_and(|old| old.contains(&text)))
-        {
-            kept.push(path);
-        }
+/// Whether Herma's folder is where Hermes's wiring looks for it, or a link there leads to it.
+pub(super) fn finds_data(home: &Home) -> bool {
+    let expected = home.data_in_profile();
+    expected == home.data
+        || expected.read_link().is_ok_and(|target| target == home.data)
+        || expected
+            .canonicalize()
+            .is_ok_and(|real| home.data.canonicalize().is_ok_and(|it| it == real))
+}
+
+/// A gateway service does not have the owner's environment, so a moved folder needs a link.
+fn link_to_data(changes: &mut Changes, home: &Home) -> Result<()> {
+    let link = home.data_in_profile();
+    if !finds_data(home) {
+        let (old, new) = (link.display(), home.data.display());
+        ensure!(
+            link.symlink_metadata().is_err(),
+            "Hermes already has Herma in {old}; move that folder to {new}, or unset HERMA_HOME"
+        );
+        changes.link(link, home.data.clone());
     }
-    Ok(kept)
+    Ok(())
 }
 
 fn write_bridge(changes: &mut Changes, home: &Home) -> Result<()> {
@@ -85,7 +71,7 @@ fn write_bridge(changes: &mut Changes, home: &Home) -> Result<()> {
 }
 
 fn rewire(changes: &mut Changes, home: &Home, wiring: Option<Wiring>) -> Result<()> {
-    ensure_same_user(home)?;
+    ensure_same_user(&home.profile)?;
     let hooks = wiring::shell_hooks(wiring, home)?;
     if wiring == Some(Wiring::ShellHooks) {
         consent_to(changes, home, &hooks)?;
@@ -109,17 +95,6 @@ fn rewire(changes: &mut Changes, home: &Home, wiring: Option<Wiring>) -> Result<
     if wiring != Some(Wiring::Bridge) {
         changes.remove(bridge::folder(home))?;
     }
-    Ok(())
-}
-
-/// Files that root writes would be closed to Hermes, which would then run without its settings.
-fn ensure_same_user(home: &Home) -> Result<()> {
-    let is_foreign = home.profile.metadata().is_ok_and(|folder| folder.uid() != 0);
-    ensure!(
-        !(is_foreign && rustix::process::geteuid().is_root()),
-        "{} belongs to another user; run this as that user, not as root",
-        home.profile.display()
-    );
     Ok(())
 }
 
@@ -148,21 +123,18 @@ fn original(home: &Home, current: &Settings) -> Option<Settings> {
 
 /// The settings as the backups have them, the latest first.
 fn earlier(home: &Home) -> impl Iterator<Item = Settings> {
-    let copies = (sys::fs::entries(&backups(home)).into_iter().rev())
-        .filter(|path| path.extension().is_some_and(|kind| kind == "yaml"))
-        .filter_map(|path| sys::fs::read(&path, config::MAX_BYTES).ok());
+    let copies =
+        backups::of(home, ".yaml").filter_map(|path| sys::fs::read(&path, config::MAX_BYTES).ok());
     // There is no backup of a file that did not exist.
     copies.chain([None]).filter_map(|bytes| Settings::parse(bytes, home).ok())
 }
 
 fn edit(changes: &mut Changes, home: &Home, path: &Path, text: Option<String>) -> Result<()> {
-    let time = Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ");
-    let name = path.file_name().unwrap_or_default().display();
-    // A link's target may be tracked or shared, so it is never removed.
-    let text = text.or_else(|| path.is_symlink().then(|| "{}\n".into()));
-    changes.edit(path, text, backups(home).join(format!("{time}-{name}")))
-}
-
-fn backups(home: &Home) -> PathBuf {
-    home.data.join("backups")
+    backups::edit(
+        changes,
+        home,
+        path,
+        &path.file_name().unwrap_or_default().to_string_lossy(),
+        text,
+    )
 }

@@ -46,7 +46,7 @@ impl ShellHook {
     pub(crate) fn all(home: &Home) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for (hook, events) in HOOKS {
-            let program = home.bin().join(hook.name);
+            let program = home.data_in_profile().join("bin").join(hook.name);
             let program = program.to_str().context("the path of the Hermes home is not UTF-8")?;
             let program = text::quoted(program);
             let events = events.iter().map(|kind| event_name(*kind));

@@ -23,7 +23,8 @@ pub(crate) fn check(
     config: &Config,
 ) -> Result<Option<Nudge>> {
     let name = text::one_line(&call.name, 100);
-    if let Some(nudge) = config.tools.as_ref().and_then(|tools| unlisted(&name, tools)) {
+    let lacks_it = |tools: &&Vec<String>| unlisted(call.common_name(), tools).is_some();
+    if let Some(nudge) = config.tools.as_ref().filter(lacks_it).and_then(|it| unlisted(&name, it)) {
         return Ok(Some(nudge));
     }
     let Some(arguments) = call.input.as_object() else {

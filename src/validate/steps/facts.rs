@@ -58,7 +58,7 @@ fn named(needs: &Step, activity: &Activity) -> Vec<String> {
     if key == PATH {
         return activity.targets.iter().map(|file| text(&file.path)).collect();
     }
-    match activity.call.input.get(key) {
+    match activity.call.argument(key) {
         None | Some(Value::Null) => Vec::new(),
         Some(Value::Array(items)) => items.iter().map(of_json).collect(),
         Some(value) => vec![of_json(value)],

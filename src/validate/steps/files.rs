@@ -89,7 +89,7 @@ pub(crate) fn targets(call: &ToolCall, tracker: &Tracker, lowered: &Lowered) -> 
     let changes =
         |effect: &&Effect| effect.verb.writes() || matches!(effect.verb, Verb::Delete | Verb::Move);
     let changed: Vec<_> = lowered.effects.iter().filter(changes).filter_map(target).collect();
-    match call.input.get(PATH).and_then(|path| path.as_str()).filter(|_| changed.is_empty()) {
+    match call.argument(PATH).and_then(|path| path.as_str()).filter(|_| changed.is_empty()) {
         Some(path) => {
             let named = Action::File { verb: Verb::Read, path: Value::literal(path) };
             tracker.lower(&[named]).effects.iter().filter_map(target).collect()

@@ -82,10 +82,10 @@ impl Pattern {
         // A command is the same command if it is typed into a running shell or started from code.
         let is_shell =
             self.tool == SHELL && !self.words.is_empty() && call.runs_commands_indirectly();
-        (is_shell || wildcard(&self.tool, &call.name))
+        (is_shell || call.names().iter().any(|name| wildcard(&self.tool, name)))
             && self.args.iter().all(|(key, wanted)| {
                 // Hermes may not have turned `"5"` into 5 yet, so values are compared as text.
-                call.input.get(key).is_some_and(|given| wildcard(&of_json(wanted), &of_json(given)))
+                call.argument(key).is_some_and(|given| wildcard(&of_json(wanted), &of_json(given)))
             })
     }
 

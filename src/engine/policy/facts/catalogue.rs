@@ -45,6 +45,8 @@ facts! {
     AgentMade "agent-made" "The agent made it, in this call or an earlier one",
     Protected "protected" "It is or holds one of the policy's `protected` paths or `trusted_scripts`",
     HoldsGuard "holds-guard" "It is or holds the guard's files or the host's code",
+    SwitchesOff "switches-off" "It adds a setting that switches hooks off to a project's settings for some agent",
+    MaySwitch "may-switch" "It adds one that can get round them, or its result there is not known",
     HoldsPerception "holds-perception" "It is a folder or glob that takes in the perception files",
     HoldsUndoStore "holds-undo-store" "It is a folder or glob that takes in undo's store",
     HoldsCredential "holds-credential" "It takes or replaces a secret file of the owner's that holds a credential",

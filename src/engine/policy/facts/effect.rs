@@ -10,6 +10,7 @@ use crate::engine::packs::{self, Place};
 use crate::engine::path::{Candidate, Reach, ancestors, join};
 use crate::engine::policy::Elsewhere;
 use crate::engine::policy::rule::{Condition, Test};
+use crate::engine::switches::Power;
 
 pub(crate) struct EffectFacts<'s> {
     pub facts: &'s Facts<'s>,
@@ -59,6 +60,8 @@ impl<'s> EffectFacts<'s> {
             Fact::AgentMade => at(&|at| facts.is_agent_made(at, self.index)),
             Fact::Protected => at(&|at| self.is_protected(at)),
             Fact::HoldsGuard => at(&|at| self.holds_guard(at)),
+            Fact::SwitchesOff => self.added_switch() == Some(Power::Off),
+            Fact::MaySwitch => self.added_switch().is_some(),
             Fact::HoldsPerception => at(&|at| self.takes_in(&Place::PERCEPTION_FILES, at)),
             Fact::HoldsUndoStore => at(&|at| self.takes_in(&Place::UNDO_STORE, at)),
             Fact::HoldsCredential => self.destroys_credential(),

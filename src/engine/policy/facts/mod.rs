@@ -17,6 +17,7 @@ mod providers;
 mod saving;
 mod secret_files;
 mod secrets;
+mod switches;
 mod trust;
 mod uncommitted;
 mod upkeep;

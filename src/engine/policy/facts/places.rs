@@ -17,6 +17,12 @@ impl Facts<'_> {
         self.known.anchors.get_or_init(|| Anchors {
             user: spellings(&start.user_home_as_set),
             profiles: spellings(&start.host.root),
+            moved: (start.host.moved.iter())
+                .flat_map(|(actual, usual)| {
+                    let usual = public(usual).to_ascii_lowercase();
+                    spellings(actual).into_iter().map(move |actual| (actual, usual.clone()))
+                })
+                .collect(),
         })
     }
 
@@ -79,9 +85,13 @@ impl Facts<'_> {
     pub(crate) fn anchored(&self, pattern: &str) -> Option<String> {
         let (pattern, start) = (&*spell(pattern.as_bytes()), self.context.start);
         let in_profile = |rest| join(&self.real(&start.host.profile), rest);
-        (pattern.starts_with('/').then(|| pattern.into()))
+        let path = (pattern.starts_with('/').then(|| pattern.into()))
             .or_else(|| below(pattern, "~").map(|rest| join(&start.user_home, rest)))
-            .or_else(|| below_profile_anchor(pattern).map(in_profile))
+            .or_else(|| below_profile_anchor(pattern).map(in_profile))?;
+        let mut moved = start.host.moved.iter();
+        let actual =
+            moved.find_map(|(actual, usual)| Some(join(actual, below(&path, &self.real(usual))?)));
+        actual.or(Some(path))
     }
 
     /// The real paths that an anchored pattern stands for. Only one with a glob needs to exist.
@@ -114,7 +124,8 @@ impl Facts<'_> {
         self.known.guard_paths.get_or_init(|| {
             let start = self.context.start;
             let wiring = self.in_each_profile(start.host.wiring).into_iter();
-            let all = wiring.chain(start.own_files.iter().cloned());
+            let settings = start.host.settings.iter().filter(|path| self.machine().exists(path));
+            let all = wiring.chain(settings.chain(&start.own_files).cloned());
             all.flat_map(|path| [self.real(&path), path]).collect()
         })
     }

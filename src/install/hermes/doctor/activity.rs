@@ -84,7 +84,9 @@ fn rivals(home: &Home) -> Option<String> {
 /// An event piped in by hand has no session, and those of `hermes hooks test` have a made-up one.
 fn last_real_call(home: &Home) -> Option<Timestamp> {
     audit::last_time(home, |line| {
-        line.hook == guard::HOOK.name && !matches!(&*line.session, "" | "test-session")
+        line.hook == guard::HOOK.name
+            && line.host.is_empty()
+            && !matches!(&*line.session, "" | "test-session")
     })
 }
 

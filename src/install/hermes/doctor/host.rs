@@ -8,7 +8,7 @@ use crate::engine::secrets::dotenv;
 use crate::home::Home;
 use crate::install::hermes::Wiring;
 use crate::install::hermes::settings::Settings;
-use crate::install::link::search_path;
+use crate::install::link::find_program;
 use crate::sys::fs::entries;
 use crate::{config, sys};
 
@@ -59,13 +59,7 @@ fn shared_gateway(home: &Home) -> Option<Check> {
 
 /// `$HERMES_BIN`, or else `hermes` on the search path.
 pub(crate) fn executable() -> Option<PathBuf> {
-    let name = PathBuf::from(env::var_os("HERMES_BIN").unwrap_or("hermes".into()));
-    let found = if name.components().count() > 1 {
-        Some(name).filter(|path| path.is_file())
-    } else {
-        search_path().map(|folder| folder.join(&name)).find(|path| path.is_file())
-    };
-    std::path::absolute(found?).ok()
+    find_program(env::var_os("HERMES_BIN").unwrap_or("hermes".into()))
 }
 
 /// Whether `hermes profile use` has made this the profile that a plain `hermes` starts.

@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 use super::{Check, reinstall};
 use crate::engine::text;
 use crate::home::Home;
-use crate::install::Wiring;
 use crate::install::executables::{self, DEMONSTRATIONS, NAMES, VERSION};
+use crate::install::{Site, Wiring};
 use crate::{approvals, guard, host, validate};
 
 /// A default-deny policy is free to refuse some of these, but not all.
@@ -19,7 +19,9 @@ const HARMLESS: [&str; 3] = [
 
 pub(crate) fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
     // The installed `herma` may be this one, with nothing beside it to copy.
-    let rebuild = reinstall(home, wiring).replacen("herma install", "./install.sh", 1);
+    let others = Site::wired(home).into_iter().filter(|_| wiring.is_none());
+    let rebuild = reinstall(home, wiring).replacen("herma install", "./install.sh", 1)
+        + &others.map(|site| format!(" --host {}", site.agent.name)).collect::<String>();
     let broken = NAMES.into_iter().filter_map(|name| executables::check_version(home, name).err());
     let faults: Vec<_> = broken.map(|error| Check::fault("executables", error, &rebuild)).collect();
     if !faults.is_empty() {

@@ -9,7 +9,7 @@ use crate::hook::Hook;
 use crate::install::hermes::consent::{self, Consent};
 use crate::install::hermes::settings::{self, Settings};
 use crate::install::hermes::wiring::ShellHook;
-use crate::install::hermes::{Wiring, advice, bridge};
+use crate::install::hermes::{Wiring, advice, bridge, plan};
 use crate::{config, sys};
 
 pub(crate) fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
@@ -35,6 +35,11 @@ pub(crate) fn checks(home: &Home, wiring: Option<Wiring>) -> Vec<Check> {
             Check::of("consent", hooks_have_consent(home), fix),
         ],
     };
+    if wiring.is_some() && !plan::finds_data(home) {
+        let (expected, data) = (home.data_in_profile(), home.data.display());
+        let detail = format!("Hermes uses {}, which does not lead to {data}", expected.display());
+        checks.push(Check::fault("wiring", detail, "unset HERMA_HOME, or install again"));
+    }
     if advice::runs_humon_plugin(&settings) {
         checks.push(Check::note("wiring", advice::SECOND_BLOCK).fix(advice::DISABLE_HUMON));
     }
