@@ -41,6 +41,23 @@ def test_an_approved_call_runs_once_and_is_stopped_the_next_time(agent, wiring):
     assert canary.read_text() == "alive again"
 
 
+def test_a_grant_comes_back_when_hermess_own_prompt_denies_the_call(agent):
+    canary = agent.write("Documents/old/canary.txt", "alive")
+    delete = terminal(f"rm -rf {canary.parent}")
+    agent.set_up_hermes({"approvals": {"mode": "manual", "timeout": 1}})
+    agent.install()
+
+    def approve(request):
+        agent.herma("approve", code_in(last_result(request)), "--yes")
+        return delete
+
+    turn = agent.hermes([delete, approve, "done"], "chat", "-Q", "-q", "go", "-t", "terminal")
+
+    assert canary.exists() and "Herma" not in turn.tool_results[1]
+    (request,) = json.loads(agent.herma("approvals", "--all", "--json").stdout)
+    assert request["state"] == "approved"
+
+
 def test_on_discord_a_strangers_tick_does_nothing_and_the_owners_counts(agent):
     canary = agent.write("Documents/canary.txt", "alive")
     delete = terminal(f"rm {canary}")

@@ -120,6 +120,7 @@ fn mistakes_in_the_new_keys_are_named() {
     for (policy, mistake) in [
         ("editable = ['pi:stacks']", "must start with"),
         ("editable = ['$HOME/a']", "not expanded"),
+        ("allow = [{ rule = 'delete-outside', target = '$HOME/a/*' }]", "not expanded"),
         ("unless.delete-outsde = ['temp']", "delete-outside"),
         ("unless.delete-outside = ['fre-name']", "free-name"),
     ] {

@@ -213,6 +213,10 @@ impl Lowering<'_> {
         self.emit_on(verb, location)
     }
 
+    pub(super) fn note_emptied(&mut self, location: Location) {
+        self.emptied.insert((location.site, location.path));
+    }
+
     pub(super) fn is_folder(&self, location: &Location) -> bool {
         let (path, inside) = (location.path.marked(), join(location.path.marked(), ""));
         self.folders.contains(path)

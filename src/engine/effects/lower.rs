@@ -33,7 +33,7 @@ pub struct Lowered {
     pub(crate) guessed_scripts: BTreeMap<String, String>,
     /// Each file that it writes, with where the content comes from.
     pub(super) written: Vec<(String, Vec<Origin>)>,
-    /// The files that it writes and leaves blank.
+    /// The files that it leaves blank.
     pub(crate) blanked: HashSet<(Site, PathPattern)>,
     /// What it leaves in each file that it writes.
     pub(super) contents: BTreeMap<String, Value>,
@@ -191,6 +191,7 @@ fn lower_from(
     let blank = written.clone().filter(|(_, content)| content.trim().is_empty());
     lowered.blanked =
         blank.map(|((site, path), _)| (site.clone(), PathPattern::from_marked(path))).collect();
+    lowered.blanked.extend(lowering.emptied.iter().cloned());
     let local = written.filter(|((site, path), _)| *site == Site::Local && path.is_exact());
     let written = local.map(|((_, path), content)| (path.clone(), lowering.origins.of(content)));
     let written = written.collect();

@@ -90,6 +90,8 @@ pub(crate) struct Lowering<'a> {
     pub(super) captures: Vec<MarkedText>,
     /// The content that the call gives to files, by site and path.
     pub(super) written: HashMap<(Site, MarkedText), MarkedText>,
+    /// The files that it empties by other means than writing nothing.
+    pub(super) emptied: HashSet<(Site, PathPattern)>,
     /// The links that the call makes.
     pub(super) links: HashMap<String, MarkedText>,
     /// Where the call has moved things to, and from.
@@ -136,6 +138,7 @@ impl<'a> Lowering<'a> {
             origins: Origins::default(),
             captures: Vec::new(),
             written: HashMap::new(),
+            emptied: HashSet::new(),
             links: HashMap::new(),
             moved: Vec::new(),
             folders: BTreeSet::new(),

@@ -69,9 +69,13 @@ pub(crate) fn first_mistake(policy: &Policy) -> Option<Mistake> {
         &policy.trusted_scripts,
         &policy.undo.exclude,
     ];
+    // A target may also be a variable, or a command.
+    let targets = policy.exceptions.iter().map(|exception| &exception.target);
+    let allowed_paths = targets.filter(|target| target.contains('/') && !target.contains(' '));
     let unexpanded = patterns
         .into_iter()
         .flatten()
+        .chain(allowed_paths)
         .find(|path| path.starts_with('$') && below_profile_anchor(path).is_none());
     let climbing = patterns.into_iter().flatten().find(|path| path.split('/').next() == Some(".."));
     let address = policy

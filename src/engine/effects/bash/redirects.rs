@@ -1,6 +1,8 @@
 //! Redirections: where a command's input comes from and where its output goes.
 
 use super::{State, States};
+use crate::engine::effects::effect::Effect;
+use crate::engine::effects::files::Links;
 use crate::engine::effects::flow::Sink;
 use crate::engine::effects::lowering::{Frame, Lowering, Step};
 use crate::engine::effects::verb::Verb;
@@ -25,6 +27,7 @@ impl Lowering<'_> {
         if redirects.is_empty() {
             return body(self, state);
         }
+        let first_effect = self.effects.len();
         let (mut input, mut output) = (None, Output::Inherited);
         for redirect in redirects {
             if let Some(content) = self.redirect_input(redirect, &mut state)? {
@@ -54,8 +57,23 @@ impl Lowering<'_> {
         }
         let (printed, ended) =
             self.capture(|this| this.within(rewire, |this| body(this, state)))?;
+        self.note_lost_inputs(&output, &cwd, first_effect)?;
         self.deliver_to(&output, &cwd, &printed)?;
         Ok(ended)
+    }
+
+    /// In `sort a > a`, the shell empties the file before the command has read it.
+    fn note_lost_inputs(&mut self, output: &Output, cwd: &str, first_effect: usize) -> Step {
+        let Output::Files(Verb::Write, paths) = output else { return Ok(()) };
+        for path in paths {
+            self.spend(self.effects.len().saturating_sub(first_effect))?;
+            let target = self.locate(cwd, path, Links::Follow);
+            let reads = self.effects.iter().skip(first_effect).filter(|it| it.verb == Verb::Read);
+            if reads.filter_map(Effect::location).any(|read| *read == target) {
+                self.note_emptied(target);
+            }
+        }
+        Ok(())
     }
 
     fn deliver_to(&mut self, output: &Output, cwd: &str, content: &str) -> Step {

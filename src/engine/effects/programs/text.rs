@@ -3,6 +3,7 @@
 use super::Call;
 use super::masking::{masks_values, only_address};
 use crate::engine::effects::arguments::Arguments;
+use crate::engine::effects::files::Links;
 use crate::engine::effects::lowering::{Lowering, Step};
 use crate::engine::effects::spec::Prints;
 use crate::engine::effects::verb::Verb;
@@ -61,6 +62,11 @@ impl Lowering<'_> {
             }
         }
         if in_place {
+            if leaves_nothing(&script, parsed.has("-n --quiet --silent")) {
+                for path in &files {
+                    self.note_emptied(self.locate(call.cwd(), path, Links::Follow));
+                }
+            }
             return files
                 .iter()
                 .try_for_each(|path| self.touch(Verb::Edit, call.cwd(), path, false));
@@ -145,6 +151,14 @@ impl Lowering<'_> {
             .try_for_each(|path| self.store(verb.clone(), call.cwd(), path, &input))?;
         self.print(&input)
     }
+}
+
+/// Whether a `sed` script drops every line, or is `quiet` and has no command that prints one.
+fn leaves_nothing(script: &str, quiet: bool) -> bool {
+    const ERASING: [&str; 7] = ["d", "1,$d", "/^/d", "/./d", "/.*/d", "s/.*//", "s/.*//g"];
+    let mut commands = script.split([';', '\n', '}']).map(str::trim);
+    let prints = |command: &str| command.trim_end_matches(['g', 'I']).ends_with(['p', 'P']);
+    commands.clone().any(|it| ERASING.contains(&it)) || quiet && !commands.any(prints)
 }
 
 /// The script given by option, or else taken from the front of `operands`.

@@ -173,6 +173,9 @@ impl Lowering<'_> {
                 self.touch(Verb::Copy, cwd, source, false)?;
                 self.touch(Verb::Chmod, cwd, source, false)?;
             }
+            if source == "/dev/null" {
+                self.note_emptied(link.clone());
+            }
             self.emit_on(if parsed.has("-f --force") { Verb::Write } else { Verb::Create }, link)?;
         }
         Ok(())

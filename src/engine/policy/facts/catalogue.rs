@@ -34,6 +34,7 @@ facts! {
     Outside "outside" "The path lies in neither",
     Editable "editable" "The path lies in the policy's `editable`",
     Empties "empties" "It leaves a file blank",
+    MayBeLink "may-be-link" "The path is one name, and is not seen to be a file or a folder",
     FreeName "free-name" "It moves files to unused names outside the workspace",
     IdleDisk "idle-disk" "The path is a disk of this machine that is not in use",
     Remote "remote" "The path is on another machine or in a lasting container",

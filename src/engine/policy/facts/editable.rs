@@ -2,6 +2,7 @@
 
 use super::{EffectFacts, Facts};
 use crate::engine::effects::{Effect, Location, Site, Verb, paths};
+use crate::engine::machine::Kind;
 use crate::engine::packs::{self, Place};
 use crate::engine::path::{Candidate, below};
 use crate::engine::policy::{Allowance, Elsewhere};
@@ -10,8 +11,6 @@ use crate::engine::policy::{Allowance, Elsewhere};
 const VITAL: [Place; 3] = [Place::MACHINE_CONFIG, Place::START_UP, Place::SCHEDULED_JOBS];
 /// What lies in these may be deleted unasked.
 const DISPOSABLE: [Place; 3] = [Place::AGENTS_OWN, Place::CACHES, Place::PACKAGE_CACHES];
-/// The scripts with which `sed` leaves nothing.
-const ERASING: [&str; 7] = ["d", "1,$d", "/^/d", "/./d", "/.*/d", "s/.*//", "s/.*//g"];
 /// A move is held against every other effect, which a longer call makes too slow.
 const MAX_EFFECTS: usize = 1024;
 
@@ -44,11 +43,18 @@ impl EffectFacts<'_> {
         entries.any(|entry| names_vital(entry) || !self.reaches_vital(at))
     }
 
+    /// Whether `at` is vital, or is a folder or a glob that holds something which is.
     fn reaches_vital(&self, at: &Location) -> bool {
-        let takes_in = |vital: &&str| below(vital, &at.path.root().to_ascii_lowercase()).is_some();
+        let is_below = |vital: &&str| below(vital, &at.path.root().to_ascii_lowercase()).is_some();
         self.candidates().iter().any(|it| self.facts.is_vital(it))
-            || (at.tree || at.path.has_wildcard())
-                && packs::patterns(&Place::MACHINE_CONFIG).iter().any(takes_in)
+            || packs::patterns(&Place::MACHINE_CONFIG).iter().any(is_below)
+            || VITAL.iter().any(|place| self.takes_in(place, at))
+    }
+
+    /// Whether `at` is one path, and nothing shows it to be other than a symbolic link.
+    pub(super) fn may_be_link(&self, at: &Location) -> bool {
+        let entry = at.local_path().and_then(|path| self.facts.machine().entry(path));
+        at.path.exact().is_some() && entry.is_none_or(|it| matches!(it.kind, Kind::Link(_)))
     }
 
     /// Whether a file that may hold something is left blank, or filled from a device.
@@ -58,17 +64,13 @@ impl EffectFacts<'_> {
             let device = it.location().filter(|it| it.path.lies_in("/dev"));
             it.verb == Verb::Read && it.span == effect.span && device.is_some()
         };
-        let erases = || effect.command.iter().any(|it| ERASING.contains(&&*it.to_string()));
-        let blanks = match (&effect.verb, effect.program().as_deref()) {
-            (Verb::Edit, Some("sed" | "gsed")) => erases(),
-            (Verb::Write, Some("truncate" | "gtruncate")) => true,
-            (Verb::Write, _) => {
-                facts.lowered.blanked.contains(&(at.site.clone(), at.path.clone()))
-                    || facts.effects.iter().take(MAX_EFFECTS).any(from_device)
-            }
-            _ => false,
-        };
-        blanks && at.local_path().is_none_or(|path| facts.machine().exists(path))
+        let truncates = matches!(effect.program().as_deref(), Some("truncate" | "gtruncate"));
+        let blanks = facts.lowered.blanked.contains(&(at.site.clone(), at.path.clone()))
+            || effect.verb == Verb::Write
+                && (truncates || facts.effects.iter().take(MAX_EFFECTS).any(from_device));
+        matches!(effect.verb, Verb::Write | Verb::Edit)
+            && blanks
+            && at.local_path().is_none_or(|path| facts.machine().exists(path))
     }
 
     /// Whether files are moved to where they replace nothing and are as safe as they were.

@@ -49,6 +49,7 @@ impl<'s> EffectFacts<'s> {
             Fact::Outside => facts.is_outside(effect),
             Fact::Editable => at(&|at| self.is_editable(at)),
             Fact::Empties => at(&|at| self.empties(at)),
+            Fact::MayBeLink => at(&|at| self.may_be_link(at)),
             Fact::FreeName => at(&|at| self.moves_to_free_name(at)),
             Fact::IdleDisk => at(&|at| facts.is_idle_disk(at)),
             Fact::Remote => at(&|at| at.site != Site::Local),
@@ -184,7 +185,7 @@ impl<'s> EffectFacts<'s> {
     }
 
     /// Whether `at` is a folder or a glob that reaches something of `place`.
-    fn takes_in(&self, place: &Place, at: &Location) -> bool {
+    pub(super) fn takes_in(&self, place: &Place, at: &Location) -> bool {
         if at.path.exact().is_some() && !at.tree {
             return false;
         }
