@@ -92,11 +92,15 @@ pub(super) fn wikilinks(from: &Path, prose: &str) -> impl Iterator<Item = Refere
     })
 }
 
-/// `#tag` and `#nested/tag`, but not `#1` or a place in a link.
+/// `#tag`, `(#tag)` and `#nested/tag`, but not `#1` or a place in a link.
 pub(super) fn tags(prose: &str) -> impl Iterator<Item = Reference> {
     let belongs = |c: char| c.is_alphanumeric() || "_-/".contains(c);
-    let marked = prose.split(char::is_whitespace).filter_map(|word| word.strip_prefix('#'));
+    let is_gap = |c: char| c.is_whitespace() || ",，、。：".contains(c);
+    let is_dress = |c: char| !c.is_alphanumeric() && !"#[]&\\".contains(c);
+    let words = prose.split(is_gap).map(move |word| word.trim_start_matches(is_dress));
+    let marked = words.filter_map(|word| word.strip_prefix('#'));
     let names = marked.filter_map(move |rest| rest.split(|c| !belongs(c)).next());
+    let names = names.map(|name| name.trim_end_matches('_'));
     names.filter(|name| name.contains(char::is_alphabetic)).map(Reference::tag)
 }
 

@@ -81,7 +81,11 @@ fn a_private_mark_holds_however_it_is_written() {
     ] {
         assert!(parse(&format!("---\n{front}\nText.")).is_none(), "{front}");
     }
-    for text in ["---\nprivate: false\n---\na", "private: true", "`#private` #privateer"] {
+    for text in ["a (#private)", "**#private**", "_#private_", "#a,#private", "病历，#private"] {
+        assert!(parse(text).is_none(), "{text}");
+    }
+    let links = "[a](#private) [[#private]] b.org/#private";
+    for text in ["---\nprivate: false\n---\na", "private: true", "`#private` #privateer", links] {
         assert!(parse(text).is_some(), "{text}");
     }
 }
