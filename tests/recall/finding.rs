@@ -67,6 +67,24 @@ fn it_speaks_only_when_the_message_is_about_a_note() {
 }
 
 #[test]
+fn words_that_no_note_holds_drown_a_question_only_when_they_are_most_of_it() {
+    let vault = Vault::new("");
+    assert!(vault.context("do newts usually hatch early?").contains("April"));
+    let request = "write a program that draws newts which hatch, swim, grow legs and crawl ashore";
+    assert_eq!(vault.context(request), "");
+}
+
+#[test]
+fn a_question_word_chooses_between_notes_but_finds_none() {
+    let vault = Vault::new("");
+    vault.note("a.md", "When we prune the quince: in winter.");
+    vault.note("b.md", "Why we prune the quince: for light.");
+    vault.note("c.md", "Why, when and how.");
+    assert_eq!(vault.paths("when do we prune the quince?"), ["a.md", "b.md"]);
+    assert_eq!(vault.paths("why do we prune the quince?"), ["b.md", "a.md"]);
+}
+
+#[test]
 fn a_message_with_an_image_or_a_pasted_log_is_searched_too() {
     let vault = Vault::new("");
     let mut event = turn("cli", "", "");

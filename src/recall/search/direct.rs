@@ -18,6 +18,8 @@ const NAME: f64 = 1.5;
 const PHRASE: f64 = 0.6;
 const MEANING: f64 = 1.5;
 const COMMAND: f64 = 1.2;
+/// What a filler counts, where any other word counts 1.
+const FILLER: f64 = 0.4;
 /// The nearest passages count by how far they stand out from this one.
 const MEANING_FLOOR: usize = 30;
 
@@ -45,6 +47,10 @@ pub(super) struct Direct {
 impl Direct {
     pub(super) fn from_text(matches: &Matches) -> Self {
         let mut direct = Self { scores: totals(&matches.terms), ..Self::default() };
+        // "When" and "why" find no passage, but they choose between those on one subject.
+        for (passage, score) in totals(&matches.fillers) {
+            direct.scores.entry(passage).and_modify(|total| *total += FILLER * score);
+        }
         direct.scale();
         direct
     }

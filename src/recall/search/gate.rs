@@ -4,12 +4,14 @@ use anyhow::Result;
 
 use super::matches::{Matches, Term, totals};
 use super::{Naming, best};
-use crate::recall::index::{Index, PassageId};
+use crate::recall::index::Index;
 use crate::recall::words::{self, Word, is_filler, is_unspaced_word};
 
 /// How much of a sentence a one-word name must be, if it has no capital to set it apart.
 const PROPER_NAME_SHARE: f64 = 1.0 / 3.0;
 const COMMON_NAME_SHARE: f64 = 0.5;
+/// How much of a sentence a passage must hold. Without this, any long message would find one.
+const COVERED_SHARE: f64 = 0.4;
 const MAX_SENTENCES: usize = 16;
 const PASSAGES_TRIED: usize = 5;
 
@@ -80,36 +82,25 @@ impl Gate<'_> {
         Ok(false)
     }
 
-    /// Whether one passage holds enough of one sentence. The more passages there are, the more
-    /// words can come together by chance.
-    pub(super) fn is_covered(&self) -> Result<bool> {
-        let needed = (1.1 * self.matches.size.log10()).clamp(0.9, 2.8);
-        for terms in self.parts() {
-            for (passage, _) in best(totals(terms.iter().copied()), PASSAGES_TRIED) {
-                let in_text = evidence(&terms, |term| term.is_in(passage));
-                // The label can add no more than the text gave.
-                if 2.0 * in_text >= needed && in_text + self.in_label(&terms, passage)? >= needed {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
+    /// Whether the nearest passage in meaning is nearer than the nearest of so many is by chance.
+    pub(super) fn is_near(&self, nearness: f64) -> bool {
+        nearness >= 0.36 + 0.04 * self.matches.size.log10()
     }
 
-    fn in_label(&self, terms: &[&Term], passage: PassageId) -> Result<f64> {
-        let mut held = Vec::new();
-        for term in terms.iter().filter(|term| term.is_in(passage)) {
-            if term.labelled(self.index)?.contains(&passage) {
-                held.push(&term.text);
-            }
-        }
-        Ok(evidence(terms, |term| held.contains(&&term.text)))
+    /// Whether one passage holds enough of one sentence, and dwells on it. The more passages there
+    /// are, the more words can come together by chance.
+    pub(super) fn is_covered(&self) -> bool {
+        let needed = (1.45 * self.matches.size.log10()).clamp(1.2, 3.7);
+        self.parts().iter().any(|terms| {
+            let covers = |(passage, _)| {
+                let held = Vec::from_iter(terms.iter().filter_map(|term| term.stress_in(passage)));
+                held.len() >= terms.len().min(2)
+                    && held.iter().sum::<f64>() >= needed
+                    && share(terms, |term| term.is_in(passage)) >= COVERED_SHARE
+            };
+            best(totals(terms.iter().copied()), PASSAGES_TRIED).into_iter().any(covers)
+        })
     }
-}
-
-/// How many of the terms are held, times their share of the sentence.
-fn evidence(terms: &[&Term], is_held: impl Fn(&Term) -> bool) -> f64 {
-    terms.iter().filter(|term| is_held(term)).count() as f64 * share(terms, is_held)
 }
 
 fn share(terms: &[&Term], is_held: impl Fn(&Term) -> bool) -> f64 {

@@ -23,8 +23,6 @@ use super::{Library, command, names, words};
 
 /// Of a longer message, such as a pasted log, only both ends are searched for.
 const MAX_QUERY_BYTES: usize = 3000;
-/// How near in meaning a passage must be to be reason enough to speak.
-const NEAR: f64 = 0.5;
 const MAX_LISTED: usize = 10;
 const MAX_LINES: usize = 200;
 
@@ -67,7 +65,7 @@ impl Library {
         let gate = Gate { index, words: &words, matches: &matches };
         let mut direct = Direct::from_text(&matches);
         if let Some(vector) = vectors.iter().flatten().next() {
-            is_relevant |= direct.add_meaning(index.cosines(vector)?) >= NEAR;
+            is_relevant |= gate.is_near(direct.add_meaning(index.cosines(vector)?));
         }
         if let Some((search, printed)) = settings.search.as_ref().zip(printed) {
             let listed = self.listed(index, &printed)?;
@@ -84,7 +82,7 @@ impl Library {
             is_relevant = is_relevant || gate.is_meant(&naming);
             direct.add_name(&naming, &matches);
         }
-        if is_relevant || gate.holds_part_of_a_name()? || gate.is_covered()? {
+        if is_relevant || gate.holds_part_of_a_name()? || gate.is_covered() {
             direct.add_phrases(index, &words)?;
             found.hits =
                 Ranking::new(self, Graph { index, matches: &matches }, direct).hits(wanted)?;
