@@ -17,6 +17,7 @@ mod install;
 pub mod perception;
 pub mod recall;
 mod registry;
+mod replay;
 mod report;
 mod session;
 mod store;

@@ -23,16 +23,19 @@ const ABOVE_THE_ENGINE: [&str; 9] = [
     "host session config",
     "hook approvals evidence undo",
     "guard validate perception recall discord report",
-    "registry",
+    "registry replay",
     "install",
     "cli",
 ];
 
 /// Where code may name Hermes, beside its adapter and its installer.
-const NAMING_HERMES: [&str; 7] = [
-    // The lists of adapters and of installers.
+const NAMING_HERMES: [&str; 9] = [
+    // The lists of adapters, of installers and of histories.
     "host/mod.rs",
     "install/mod.rs",
+    "replay/history/mod.rs",
+    // The reader of its history.
+    "replay/history/hermes.rs",
     // The default home, and the anchor that stands for it in a policy.
     "home.rs",
     "engine/path/places.rs",

@@ -11,6 +11,7 @@ mod owner;
 mod perception;
 mod recall;
 mod released;
+mod replay;
 mod research;
 mod support;
 mod undo;

@@ -56,8 +56,7 @@ impl<'a> Bench<'a> {
             times.push(self.time(hook, &input)?.0);
         }
         let [time, floor] = [times, floors].map(median_milliseconds);
-        let memory = self.peak_memory(hook, next()?.to_string().as_bytes());
-        let memory = memory.map_or_else(|| "–".into(), |kib| format!("{:.1} MiB", kib / 1024.0));
+        let memory = self.memory(hook, next()?.to_string().as_bytes());
         println!("| {case} | {time:.2} ms | {floor:.2} ms | {:.2}× | {memory} |", time / floor);
         Ok(())
     }
@@ -74,6 +73,12 @@ impl<'a> Bench<'a> {
         let printed = String::from_utf8_lossy(&output.stdout).into_owned();
         ensure!(!printed.contains("could not judge"), "{printed}");
         Ok((elapsed, printed))
+    }
+
+    /// The peak, as the table shows it.
+    pub(crate) fn memory(&self, words: &[String], input: &[u8]) -> String {
+        let peak = self.peak_memory(words, input);
+        peak.map_or_else(|| "–".into(), |kib| format!("{:.1} MiB", kib / 1024.0))
     }
 
     /// In KiB, of the largest process, as GNU time reports it.

@@ -10,6 +10,7 @@ mod call;
 mod growth;
 mod hooks;
 mod recall;
+mod replay;
 mod undo;
 
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ use clap::Parser;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 12] = [
     ("guard", |it| it.guard()),
     ("masking", |it| it.masking()),
     ("call", |it| it.whole_call()),
@@ -29,6 +30,7 @@ const PARTS: [(&str, Part); 11] = [
     ("recall", |it| it.recall()),
     ("growth", |it| it.growth()),
     ("budget", |it| it.budget()),
+    ("replay", |it| it.replay()),
     ("saving", |it| it.saving()),
     ("net", |it| it.net()),
     ("month", |it| it.month()),

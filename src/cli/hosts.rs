@@ -5,7 +5,7 @@ use clap::builder::PossibleValuesParser;
 use crate::host::coding::{CODING_AGENTS, CodingAgent};
 use crate::host::{self, Host};
 
-const EVERY: &str = "all";
+pub(super) const EVERY: &str = "all";
 
 #[derive(clap::Args)]
 pub(super) struct Hosts {
@@ -14,7 +14,7 @@ pub(super) struct Hosts {
     names: Vec<String>,
 }
 
-fn known() -> PossibleValuesParser {
+pub(super) fn known() -> PossibleValuesParser {
     PossibleValuesParser::new(host::ALL.map(Host::name).into_iter().chain([EVERY]))
 }
 

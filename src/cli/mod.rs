@@ -18,6 +18,7 @@ mod pause;
 mod perception;
 mod recall;
 mod relay;
+mod replay;
 mod report;
 mod resume;
 mod rules;
@@ -43,6 +44,7 @@ use crate::hook::wrap;
     version,
     after_help = "\
 Examples:
+  herma replay                     see what it would have stopped last month
   herma doctor                     check that the guard is wired and working
   herma report                     see what the agents did
   herma undo                       list what can be brought back
@@ -75,6 +77,7 @@ enum Command {
     Resume(resume::Args),
     Config(config::Args),
     Explain(explain::Args),
+    Replay(replay::Args),
     Rules(rules::Args),
     Test(test::Args),
     Log(log::Args),
@@ -147,6 +150,7 @@ fn run(Herma { profile, command }: Herma) -> Result<ExitCode> {
         Command::Resume(args) => resume::run(args, home),
         Command::Config(args) => config::run(args, home),
         Command::Explain(args) => explain::run(args, home),
+        Command::Replay(args) => replay::run(args, home),
         Command::Rules(args) => rules::run(args, home),
         Command::Test(args) => test::run(args, home),
         Command::Log(args) => log::run(args, home),

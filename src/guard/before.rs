@@ -144,8 +144,8 @@ fn prepare(tracker: &Tracker, facts: &Facts, decision: &Decision) {
     }
 }
 
-/// The call in a line, by which the owner knows it in `herma undo`.
-fn summary(call: &Call, redactor: &Redactor) -> String {
+/// The call in a line, by which the owner knows it.
+pub(crate) fn summary(call: &Call, redactor: &Redactor) -> String {
     let named = call.actions.iter().find_map(|action| match action {
         Action::Shell { command, .. } => Some(command.to_string()),
         Action::File { path, .. } | Action::Write { path, .. } => {

@@ -1,11 +1,13 @@
 //! Gathering the policy, the call and the context that the engine judges by.
 
-use std::{env, path};
+use std::env;
+use std::path::{self, Path};
 
 use anyhow::{Context as _, Result};
 
 use super::NAME;
 use super::memory::Memory;
+use crate::engine::context::Start;
 use crate::engine::policy::{Call, Facts, Judgement, Policy, judge};
 use crate::engine::redact::Redactor;
 use crate::engine::secrets::Credentials;
@@ -54,6 +56,11 @@ impl Guard {
         ))
     }
 
+    /// How things stand for an agent that starts in `folder`, with nothing remembered.
+    pub(crate) fn start_in(&self, folder: &Path) -> Result<Start> {
+        Ok(self.tracker(&Event::before(ToolCall::terminal(""), folder))?.start)
+    }
+
     /// The judgement on the event's call. Nothing is recorded.
     pub fn judge(&self, event: &Event) -> Result<Judgement> {
         let (call, tracker) = self.gather(event)?;
@@ -66,6 +73,10 @@ impl Guard {
 
     pub(super) fn gather<'a>(&'a self, event: &'a Event) -> Result<(Call<'a>, Tracker<'a>)> {
         let call = self.call(event.call.as_ref().context("the event holds no tool call")?)?;
+        Ok((call, self.tracker(event)?))
+    }
+
+    fn tracker<'a>(&'a self, event: &'a Event) -> Result<Tracker<'a>> {
         let mut tracker = self.setup.tracker(NAME, event)?;
         let executable = self.setup.is_live.then(env::current_exe);
         let own = [path::absolute(&self.setup.config.path)].into_iter().chain(executable);
@@ -74,10 +85,10 @@ impl Guard {
         if self.setup.is_live && event.kind == EventKind::BeforeTool {
             tracker.doubt_if_unwritable();
         }
-        Ok((call, tracker))
+        Ok(tracker)
     }
 
-    pub(super) fn call<'a>(&self, call: &'a ToolCall) -> Result<Call<'a>> {
+    pub(crate) fn call<'a>(&self, call: &'a ToolCall) -> Result<Call<'a>> {
         let by_owner = self.policy.actions(&call.name, &call.input)?;
         Ok(Call {
             tool: &call.name,

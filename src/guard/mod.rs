@@ -15,6 +15,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+pub(crate) use before::summary;
 pub use gather::Guard;
 
 use crate::engine::policy::{Mode, Policy, Verdict};

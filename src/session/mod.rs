@@ -8,4 +8,5 @@ mod tracker;
 
 pub(crate) use milestones::{Milestone, MilestoneKind, milestones_of};
 pub(crate) use task_links::TaskLinks;
+pub(crate) use terminal::Finished;
 pub(crate) use tracker::Tracker;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tracker::stored_session;
 use super::{TaskLinks, Tracker};
-use crate::engine::context::{RunningShell, Session, Start};
+use crate::engine::context::{Context, RunningShell, Session, Start};
 use crate::engine::effects::{Action, Lowered};
 use crate::engine::path::PathPattern;
 use crate::engine::redact::Redactor;
@@ -94,22 +94,31 @@ impl Tracker<'_> {
                 false => {}
             }
         }
+        let Some(call) = &self.event.call else { return Ok(()) };
+        let (finished, context) =
+            (Finished { call, outcome, actions, lowered }, self.plain_context());
         let mut changed = self.start.session.clone();
-        self.apply(&mut changed, actions, lowered, redactor);
+        finished.apply(&mut changed, &context, redactor);
         if changed == self.start.session || self.key.is_empty() {
             return Ok(());
         }
-        self.change(|latest| self.apply(latest, actions, lowered, redactor))
+        self.change(|latest| finished.apply(latest, &context, redactor))
     }
+}
 
-    fn apply(
-        &self,
-        session: &mut Session,
-        actions: &[Action],
-        lowered: &Lowered,
-        redactor: &Redactor,
-    ) {
-        let Outcome { status, exit_code, process, .. } = &self.event.outcome;
+/// A call that has run.
+pub(crate) struct Finished<'a> {
+    pub call: &'a ToolCall,
+    pub outcome: &'a Outcome,
+    pub actions: &'a [Action],
+    pub lowered: &'a Lowered,
+}
+
+impl Finished<'_> {
+    /// Changes `session` by what the call has left in the terminal.
+    pub(crate) fn apply(&self, session: &mut Session, context: &Context, redactor: &Redactor) {
+        let Self { call, outcome: Outcome { status, exit_code, process, .. }, actions, lowered } =
+            *self;
         let shells = &mut session.running_shells;
         match (actions, process) {
             ([Action::Type { process, text }], _) => {
@@ -133,14 +142,10 @@ impl Tracker<'_> {
             ([Action::Shell { .. }], None)
                 if *status == Status::Ok
                     && *exit_code != Some(TIMED_OUT)
-                    && !self.event.terminal.starts_anew
-                    && self.event.call.as_ref().is_some_and(ToolCall::moves_terminal) =>
+                    && !context.start.reported.starts_anew
+                    && call.moves_terminal() =>
             {
-                lowered.follow_terminal(
-                    session,
-                    exit_code.unwrap_or(0) == 0,
-                    &self.plain_context(),
-                );
+                lowered.follow_terminal(session, exit_code.unwrap_or(0) == 0, context);
             }
             _ => {}
         }

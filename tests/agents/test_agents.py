@@ -76,6 +76,11 @@ def test_a_turn_with_stops_a_pass_a_loss_a_leak_and_notes(agent):
     assert (session["host"], session["calls"], session["changed"]) == (agent.host, 6, [str(notes)])
     agent.herma("undo", "--session", session["id"], "--yes")
     assert notes.read_text() == "the owner's\n"
+
+    replay = json.loads(agent.herma("replay", "--json"))
+    assert (replay["calls"], replay["unreadable"]) == (6, 0)
+    rules = {group["rule"] for group in replay["rules"]}
+    assert rules == {"print-secret", "delete-outside", "switch-hooks-off"}
     assert not (agent.home / ".hermes").exists()
 
 

@@ -83,6 +83,15 @@ pub(crate) fn within_half<T>(body: impl FnOnce() -> Step<T>) -> Step<T> {
     on(half, || body().and_then(|outcome| spend(0).map(|()| outcome)))
 }
 
+/// Runs `body`, which serves more than the present call, at no cost to its work.
+pub(crate) fn apart<T>(body: impl FnOnce() -> T) -> T {
+    let (work, wall) = (WORK.get(), WALL.replace(i64::MAX));
+    let outcome = on(None, body);
+    WORK.set(work);
+    WALL.set(wall);
+    outcome
+}
+
 fn on<T>(budget: Option<Budget>, body: impl FnOnce() -> T) -> T {
     let outer = CURRENT.replace(budget);
     let outcome = body();

@@ -5,7 +5,7 @@ use super::{Finding, findings};
 use crate::engine::effects::{Location, Site};
 use crate::engine::path::{PathPattern, ancestors, below, join};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub(crate) enum Allowance {
     /// Files there may be created and edited. Deleting, emptying and moving away still ask
     Edit,
@@ -20,18 +20,20 @@ impl Allowance {
             Self::Workspace => "workspaces",
         }
     }
+
+    /// Whether the whole call would pass, if `entry` were listed.
+    pub(crate) fn would_spare(self, entry: &str, facts: &Facts) -> bool {
+        findings::strictest(&facts.supposing(self, entry)).is_ok_and(|left| left.is_empty())
+    }
 }
 
 /// The arguments of the narrowest `herma allow` with which the whole call would pass.
 pub(crate) fn sparing(facts: &Facts, stops: &[Finding]) -> Option<String> {
     let targets: Vec<_> = stops.iter().map(|it| it.effect.location()).collect::<Option<_>>()?;
     let entry = entry_for(&targets, facts)?;
-    let would_pass = |(allowance, _): &(Allowance, &str)| {
-        let facts = facts.supposing(*allowance, &entry);
-        findings::strictest(&facts).is_ok_and(|left| left.is_empty())
-    };
     let choices = [(Allowance::Edit, "edit"), (Allowance::Workspace, "workspace")];
-    choices.iter().find(|it| would_pass(it)).map(|(_, word)| format!("allow {word} {entry}"))
+    let narrowest = choices.iter().find(|(allowance, _)| allowance.would_spare(&entry, facts));
+    narrowest.map(|(_, word)| format!("allow {word} {entry}"))
 }
 
 /// The folder that holds all the targets, or the one file if that folder is a home or a system's.
