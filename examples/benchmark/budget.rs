@@ -11,6 +11,9 @@ impl Bench<'_> {
         let braces = |times| "{a,b}".repeat(times);
         let operands: String = (0..100).map(|n| format!(" {n}{}", braces(12))).collect();
         let loops = "for x in a b c d e f g h i j; do ".repeat(9);
+        let passwords = "TOKEN=reboot; $TOKEN; ".to_owned() + &"PASSWORD=a.b true; ".repeat(60);
+        let functions: String =
+            (0..20).map(|n| format!("f{}() {{ f{n}; f{n}; }}; ", n + 1)).collect();
         let guard = self.hook("guard");
         for (case, command) in [
             ("deep paths", format!("{}mkdir -p {}/$a", doubled("a/", 13), braces(6))),
@@ -18,6 +21,9 @@ impl Bench<'_> {
             ("12,288 deletes that ask", format!("rm -r ~/a/{0} ~/b/{0} ~/c/{0}", braces(12))),
             ("nested loops", format!("{loops}ls $x{}", "; done".repeat(9))),
             ("copied variables", doubled("a", 20) + &"(b=1); ".repeat(9000)),
+            ("options of unknown meaning", "mysql -pabc ".repeat(5000)),
+            ("passwords before a long job", format!("{passwords}{functions}f20")),
+            ("continued lines", format!("python3 <<'END'\n{}END", "\\\n".repeat(30_000))),
             ("generated code", doubled("a,", 20) + r#"python3 -c "$a""#),
         ] {
             self.report(&format!("guard: {case}"), &guard, &self.terminal(&command))?;

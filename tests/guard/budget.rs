@@ -7,6 +7,7 @@ use herma::engine::context::{Context, History, Start};
 use herma::engine::effects::{Action, Language};
 use herma::engine::machine::FakeMachine;
 use herma::engine::policy::{Call, Policy, judge};
+use herma::engine::redact::Redactor;
 use herma::engine::value::Value;
 
 /// The reason for the stop; empty if there is none. Memory far past the budget ends the process.
@@ -82,6 +83,19 @@ fn one_step_cannot_multiply_a_value() {
 fn matching_that_allocates_nothing_is_paid_for() {
     let short = "a".repeat(500);
     assert_refused(&shell(&format!("{}b={short}; echo ${{b##*$a}}", doubled("a", 19))));
+}
+
+#[test]
+fn a_scanner_that_reads_ahead_pays_for_it() {
+    assert_refused(&python(&"\\\n".repeat(30_000)));
+    assert_eq!(python(&format!("a = '{}'; b = 1", "é€😀".repeat(1000))), "");
+}
+
+#[test]
+fn what_is_too_long_to_follow_hides_no_value_that_it_runs() {
+    let functions = (0..20).map(|n| format!("f{}() {{ f{n}; f{n}; }}; ", n + 1));
+    let command = format!("TOKEN=reboot; {}f20; $TOKEN", functions.collect::<String>());
+    assert_eq!(Redactor::new(&Default::default()).text(&command), command);
 }
 
 /// Takes more memory than the budget has, once a rule asks it something.

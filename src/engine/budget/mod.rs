@@ -22,6 +22,8 @@ pub(crate) const FILE_COST: usize = 32;
 const WORK_ALLOWED: (i64, i64) = (20_000_000, 256);
 const BYTES_ALLOWED: (i64, i64) = (80 << 20, 256);
 const VALUE_ALLOWED: (i64, i64) = (2 << 20, 32);
+/// What a side job gets, and what it gets for each byte of its text.
+const WORK_ASIDE: (i64, i64) = (2_000_000, 256);
 const SMALL_CALL: usize = 64 << 10;
 const MAX_VALUE_BYTES: i64 = 32 << 20;
 /// One step may overshoot the bytes. Should it need this many more, the process ends.
@@ -49,6 +51,8 @@ struct Budget {
     bytes: i64,
     largest_value: i64,
     free_entries: usize,
+    /// It is a side job's, which is neither renewed nor divided.
+    is_aside: bool,
     lacking: Option<Resource>,
 }
 
@@ -58,6 +62,9 @@ thread_local! {
 
 /// Runs `body` on the budget for a call of `size` bytes.
 pub(crate) fn within<T>(size: usize, body: impl FnOnce() -> T) -> T {
+    if is_aside() {
+        return body();
+    }
     let beyond = size.saturating_sub(SMALL_CALL) as i64;
     let allowed = |(base, per_byte)| base + per_byte * beyond;
     let budget = Budget {
@@ -65,6 +72,7 @@ pub(crate) fn within<T>(size: usize, body: impl FnOnce() -> T) -> T {
         bytes: BYTES.get() + allowed(BYTES_ALLOWED),
         largest_value: allowed(VALUE_ALLOWED).min(MAX_VALUE_BYTES),
         free_entries: FREE_ENTRIES,
+        is_aside: false,
         lacking: None,
     };
     let wall = WALL.replace(budget.bytes + allowed((OVERSHOOT, BYTES_ALLOWED.1)));
@@ -75,12 +83,25 @@ pub(crate) fn within<T>(size: usize, body: impl FnOnce() -> T) -> T {
 
 /// Runs `body` on half of what is left, so that the rest of the call is judged whatever it costs.
 pub(crate) fn within_half<T>(body: impl FnOnce() -> Step<T>) -> Step<T> {
+    if is_aside() {
+        return body();
+    }
     let half = CURRENT.get().map(|whole| Budget {
         work: whole.work.midpoint(WORK.get()),
         bytes: whole.bytes.midpoint(BYTES.get()),
         ..whole
     });
     on(half, || body().and_then(|outcome| spend(0).map(|()| outcome)))
+}
+
+/// Runs `body`, a side job on a text of `size` bytes, on one small budget for all that it follows.
+pub(crate) fn aside<T>(size: usize, body: impl FnOnce() -> T) -> T {
+    let work = WORK.get() + WORK_ASIDE.0 + WORK_ASIDE.1 * size as i64;
+    within(size, || on(CURRENT.get().map(|whole| Budget { work, is_aside: true, ..whole }), body))
+}
+
+fn is_aside() -> bool {
+    CURRENT.get().is_some_and(|budget| budget.is_aside)
 }
 
 /// Runs `body`, which serves more than the present call, at no cost to its work.
@@ -187,6 +208,12 @@ mod tests {
     fn one_step_cannot_take_the_machines_memory() {
         let gets = || black_box(&mut Vec::<u8>::new()).try_reserve(256 << 20).is_ok();
         assert!(!within(0, gets) && gets());
+    }
+
+    #[test]
+    fn a_side_job_cannot_renew_its_budget() {
+        let part = |_: &u32| within(0, || within_half(|| spend(600_000))).is_ok();
+        assert_eq!(aside(0, || (0..100).take_while(part).count()), 3);
     }
 
     #[test]

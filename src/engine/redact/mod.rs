@@ -26,6 +26,7 @@ use std::ops::Range;
 
 use serde_json::Value as Json;
 
+use crate::engine::budget;
 use crate::engine::effects::{Specs, strings};
 pub(crate) use crate::engine::secrets::MASK;
 use crate::engine::secrets::{
@@ -77,7 +78,7 @@ impl<'a> Redactor<'a> {
     pub(crate) fn after(&self, input: &Json) -> Self {
         let heads = strings(input).into_iter().take(MAX_LEARNED);
         let heads = heads.map(|text| &text[..text.floor_char_boundary(MAX_LEARNED_FROM_BYTES)]);
-        let found = heads.flat_map(|text| self.sort(text, 0).hidden);
+        let found = heads.flat_map(|text| self.hidden(text));
         let needs_quotes = |value: &String| value.len() > 2 && text::quoted(value) != **value;
         let learned = found.map(|it| it.value).filter(needs_quotes).take(MAX_LEARNED).collect();
         Self { learned, ..self.clone() }
@@ -132,9 +133,13 @@ impl<'a> Redactor<'a> {
     fn secrets(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let known = self.credentials.search(text).into_iter().map(|(span, _)| span);
         let shaped = tokens::find(text).into_iter().map(|(span, _)| span);
-        let placed = self.sort(text, 0).hidden.into_iter().flat_map(|suspect| suspect.spans);
+        let placed = self.hidden(text).into_iter().flat_map(|suspect| suspect.spans);
         let learned = self.learned.iter().flat_map(move |value| text.match_indices(value));
         known.chain(shaped).chain(placed).chain(learned.map(|(at, it)| at..at + it.len()))
+    }
+
+    fn hidden(&self, text: &str) -> Vec<Suspect> {
+        budget::aside(text.len(), || self.sort(text, 0).hidden)
     }
 
     /// The suspects in `text`, and in the texts that its quotes hold.

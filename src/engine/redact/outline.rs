@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use super::{Sorted, Suspect, is_generated};
+use crate::engine::budget;
 use crate::engine::context::{Context, Start};
 use crate::engine::effects::{Action, Effect, Language, Specs, Target, Verb, lower};
 use crate::engine::machine::FakeMachine;
@@ -21,7 +22,9 @@ pub(super) fn sort(text: &str, suspects: Vec<Suspect>, specs: Specs) -> Sorted {
         suspects.into_iter().partition(|suspect| is_generated(&suspect.value));
     let whole = if doubtful.is_empty() { HashSet::new() } else { outline(text, specs) };
     let matter = |suspects: &[Suspect]| {
-        !whole.is_empty() && !whole.is_subset(&outline(&crossed_out(text, suspects), specs))
+        let differs = || !whole.is_subset(&outline(&crossed_out(text, suspects), specs));
+        // What was not followed to its end may run any of them.
+        !budget::affords(0) || !whole.is_empty() && (differs() || !budget::affords(0))
     };
     let (any_matters, mut shown) = (matter(&doubtful), Vec::new());
     for (index, suspect) in (1..).zip(doubtful) {

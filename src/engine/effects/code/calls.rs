@@ -13,14 +13,27 @@ use crate::engine::value::marks::{FRESH, UNKNOWN};
 
 /// After this many walks, a function is walked again only for arguments that say something.
 const MAX_IDLE_WALKS: usize = 4;
+/// How often a function is followed back into itself through a callback that it has made.
+const MAX_RETURNS: usize = 1;
 
 pub(crate) struct Closure {
     function: Rc<Function>,
     scope: usize,
+    /// The calls that led to its making.
+    made_in: Vec<usize>,
     walks: usize,
     running: bool,
     /// What it returned the last time.
     result: Object,
+}
+
+impl Closure {
+    /// Whether it comes of a cycle, such as a handler that connects again, which sets a new handler.
+    fn is_repeat(&self) -> bool {
+        let mut calls = self.made_in.clone();
+        calls.sort_unstable();
+        calls.chunk_by(usize::eq).any(|same| same.len() > 1 + MAX_RETURNS)
+    }
 }
 
 impl Walk<'_, '_> {
@@ -29,6 +42,7 @@ impl Walk<'_, '_> {
         self.closures.push(Closure {
             function,
             scope: self.scope,
+            made_in: self.calls.clone(),
             walks: 0,
             running: false,
             result,
@@ -41,7 +55,8 @@ impl Walk<'_, '_> {
         (self.quiet, self.left) = (true, false);
         let mut index = 0;
         while let Some(closure) = self.closures.get(index) {
-            if closure.walks == 0 {
+            if closure.walks == 0 && !closure.is_repeat() {
+                self.calls.clone_from(&closure.made_in);
                 self.call_function(index, None, &Call::default())?;
             }
             index += 1;
@@ -189,8 +204,10 @@ impl Walk<'_, '_> {
         self.scopes.push(Scope { parent: Some(closure.scope), ..Scope::default() });
         let scope = mem::replace(&mut self.scope, self.scopes.len() - 1);
         let returned = mem::take(&mut self.returned);
+        self.calls.push(index);
         self.bind(&function, this, call)?;
         self.evaluate(&function.body)?;
+        self.calls.pop();
         let result = self.heap.any(mem::replace(&mut self.returned, returned));
         (self.scope, self.left) = (scope, false);
         if let Some(closure) = self.closures.get_mut(index) {

@@ -37,6 +37,8 @@ pub(crate) struct Walk<'w, 'a> {
     pub scopes: Vec<Scope>,
     pub scope: usize,
     pub closures: Vec<Closure>,
+    /// The closures whose calls have led here, the outermost first.
+    pub calls: Vec<usize>,
     /// The modules whose names are all visible.
     pub opened: Vec<String>,
     /// The address of the latest connection or client.
@@ -73,6 +75,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             scopes: vec![Scope::default()],
             scope: 0,
             closures: Vec::new(),
+            calls: Vec::new(),
             opened: Vec::new(),
             peer: MarkedText::new(),
             returned: Vec::new(),

@@ -29,9 +29,8 @@ impl Lowering<'_> {
         let likeliest = known.len();
         if !call.spec.does.is_empty() {
             for reading in self.other_readings(call)? {
-                self.spend(
-                    super::cost_of(call.words) * call.spec.does.len() / 4 + 16 * known.len(),
-                )?;
+                let comparing = known.len() * (16 + 4 * call.words.len());
+                self.spend(super::cost_of(call.words) * call.spec.does.len() / 4 + comparing)?;
                 let is_new = |fit: &Fit| !known.iter().any(|other| fit.does_the_same_as(other));
                 let new: Vec<Fit> = fits(Call { reading, ..call }).filter(is_new).collect();
                 if !new.is_empty() {

@@ -9,6 +9,7 @@ mod python;
 use super::Language;
 use super::object::Object;
 use super::operations::Operation;
+use crate::engine::budget::affordable;
 use crate::engine::value::marks::is_unknown;
 
 /// Libraries, names, and what each name does in each of them. The first row that fits counts.
@@ -45,7 +46,7 @@ fn find(rows: &[Row], owners: &[&str], name: &str) -> Option<Operation> {
     let fits = |(listed, names, _): &&Row| {
         owners.iter().any(|owner| lists(listed, owner)) && lists(names, name)
     };
-    rows.iter().find(fits).map(|(_, _, operation)| *operation)
+    affordable(rows).find(fits).map(|(_, _, operation)| *operation)
 }
 
 fn find_in_library(rows: &[Row], library: &str, name: &str) -> Option<Operation> {

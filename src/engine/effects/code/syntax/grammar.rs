@@ -15,6 +15,9 @@ use crate::engine::value::marks::{Marked, is_mark};
 const PROGRESS_COST: usize = 1500;
 /// The same, while it looks for a way past a syntax error.
 const RECOVERY_COST: usize = 6000;
+/// The parser gets the text in pieces and pays for each, because its scanner may read far ahead from every token.
+const PIECE_BYTES: usize = 256;
+const PIECE_COST: usize = 96;
 
 struct Reading<'s> {
     source: &'s str,
@@ -40,7 +43,10 @@ pub(crate) fn parse(grammar: &Language, source: &str, convert: fn(Syntax) -> Nod
         if budget::affords(cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut pay);
-    let mut text = |offset, _| plain.as_bytes().get(offset..).unwrap_or_default();
+    let mut text = |offset: usize, _| {
+        let piece = offset..plain.ceil_char_boundary(offset + PIECE_BYTES);
+        plain.as_bytes().get(piece).filter(|_| budget::affords(PIECE_COST)).unwrap_or_default()
+    };
     let tree = parser.set_language(grammar).ok();
     let tree = tree.and_then(|()| parser.parse_with_options(&mut text, None, Some(options)));
     budget::spend(0)?;
