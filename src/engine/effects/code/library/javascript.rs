@@ -35,7 +35,8 @@ const FUNCTIONS: &[Row] = &[
 
     (FS, "readFile* readTextFile* readJson* readJSON* createReadStream", Is::File(File::Read)),
     ("Bun", "file", Is::File(File::Read)),
-    (FS, "writeFile* writeTextFile* writeJson* writeJSON* outputFile* outputJson* truncate*", Is::File(File::Write)),
+    (FS, "writeFile* writeTextFile* writeJson* writeJSON* outputFile* outputJson*", Is::File(File::Write)),
+    (FS, "truncate*", Is::File(File::Truncate)),
     ("Bun", "write", Is::File(File::Write)),
     (FS, "appendFile*", Is::File(File::Append)),
     (FS, "mkdir* ensureDir* ensureFile*", Is::File(File::Create)),

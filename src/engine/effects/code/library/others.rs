@@ -31,8 +31,10 @@ const FUNCTIONS: &[Row] = &[
 
     ("File IO", "read readlines binread foreach", Is::File(File::Read)),
     ("*", "file_get_contents readfile read_file readLines read.csv read.table", Is::File(File::Read)),
-    ("File IO", "write binwrite truncate", Is::File(File::Write)),
-    ("*", "file_put_contents write_file truncate", Is::File(File::Write)),
+    ("File IO", "write binwrite", Is::File(File::Write)),
+    ("File IO", "truncate", Is::File(File::Truncate)),
+    ("*", "file_put_contents write_file", Is::File(File::Write)),
+    ("*", "truncate", Is::File(File::Truncate)),
     ("*", "write.csv write.table saveRDS", Is::File(File::Save)),
     ("*", "rmtree remove_tree rm_r rm_rf remove_dir remove_entry*", Is::File(File::RemoveTree)),
     ("File FileUtils", "delete rm rm_f remove remove_file safe_unlink", Is::File(File::Remove)),

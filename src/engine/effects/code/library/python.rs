@@ -53,7 +53,7 @@ const FUNCTIONS: &[Row] = &[
     ("os", "symlink link", Is::File(File::Link)),
     ("os", "mkdir makedirs mkfifo", Is::File(File::Create)),
     ("os shutil", "chmod lchmod chown lchown", Is::File(File::Chmod)),
-    ("os", "truncate", Is::File(File::Write)),
+    ("os", "truncate", Is::File(File::Truncate)),
     ("shutil", "make_archive", Is::File(File::Pack)),
     ("shutil", "unpack_archive", Is::File(File::Unpack)),
     ("fileinput", "input FileInput", Is::File(File::Lines)),

@@ -21,6 +21,7 @@ pub(crate) enum File {
     Read,
     Write,
     Append,
+    Truncate,
     /// Writes data that is not followed to the first argument that is a path.
     Save,
     Create,
@@ -61,6 +62,11 @@ impl Walk<'_, '_> {
                 let content = call.argument(1, "data").map(|it| self.heap.text(it));
                 let verb = if appends { Verb::Append } else { Verb::Write };
                 self.save(verb, &first, &content.unwrap_or_default())?;
+            }
+            File::Truncate => {
+                let length = call.argument(1, "length").map(|it| self.heap.text(it));
+                let rest = length.filter(|it| it != "0").map(|_| UNKNOWN.to_string());
+                self.save(Verb::Write, &first, &rest.unwrap_or_default())?;
             }
             File::Save => {
                 let is_path =
