@@ -1,7 +1,20 @@
 """The bridge: a Hermes plugin that pipes events to Herma's executables and relays their answers.
 
-It decides nothing itself. Hermes runs this file again on every plugin rescan but keeps the other
-modules, so all state lives in those.
+It decides nothing itself, and uses only the standard library. Hermes runs this file again on every
+plugin rescan but keeps the other modules, so all state lives in those.
+
+It sends the events that a shell hook would get, with these additions:
+
+- `cwd`, on tool events and answers: where the agent started, even if the process runs elsewhere.
+- `extra.terminal_cwd` and `extra.terminal_backend`: where the terminal is, and on which machine.
+- `extra.file_cwd`: where a file tool resolves a relative path. In the gateway, tools differ.
+- `extra.tool_schema`, on `pre_tool_call`: the tool's parameters, as offered to the model.
+- An `llm_response` event for `validate`: a response that is only text, with the offered tools.
+- A `reply_attachment` call for `guard`: `{"path": …}` of a file that the reply would send.
+
+A call runs only if `validate` and then `guard` print `{}` and exit with 0 in time. On any other
+event a fault is logged and the turn goes on, except that an unmasked result is withheld. The bridge
+never answers `approve`: under `--yolo` Hermes would run the call unasked, so it asks for itself.
 """
 
 from typing import Any

@@ -29,6 +29,7 @@ struct Table {
     channel: Id,
     owner: Id,
     env_file: Option<PathBuf>,
+    /// For tests: a loopback address in place of Discord's.
     api_base: Option<Spanned<String>>,
 }
 

@@ -1,6 +1,9 @@
 //! Before a call runs: gather, judge, resolve the verdict into a decision, and prepare for the call.
 //!
 //! Undo saves before the answer is out, because the call starts as soon as it is.
+//!
+//! If saving fails, the call is judged again. Judging changes nothing: grants, state and the log are
+//! later steps, which `explain`, `test` and the doctor never take, and the log follows the answer.
 
 use anyhow::{Context as _, Result};
 

@@ -1,7 +1,8 @@
 //! Turns any failure of a worker into exactly one answer.
 //!
 //! A host runs the tool when a hook crashes, hangs or prints garbage. `catch_unwind` misses stack
-//! overflows, aborts and kills, so the work is done in a forked process that this one watches.
+//! overflows, aborts and kills, and a shell wrapper misses hangs. So the work is done in a process
+//! that is forked before stdin is read, and that this one watches.
 
 use std::fs::File;
 use std::io::{self, Read, Write};

@@ -1,4 +1,8 @@
 //! A folder of small versioned JSON records, one file for each key.
+//!
+//! A file is replaced whole, so readers need no lock; opening SQLite would cost as much as several
+//! process starts. A record of another version is never read as if it were this one, and ids from
+//! an event are hashed before they name a file.
 
 use std::fs::{self, File, OpenOptions};
 use std::marker::PhantomData;

@@ -1,4 +1,7 @@
 //! Contents, each stored once under its digest.
+//!
+//! They are plain copies, or reflinks: `>` and `truncate` spoil a hard link, git objects take three
+//! times as long, and `git stash` misses ignored files.
 
 use std::fmt;
 use std::fs::{self, Permissions};

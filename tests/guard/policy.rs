@@ -87,7 +87,7 @@ fn herma_test_judges_the_policys_examples() {
 #[test]
 fn the_policies_in_the_manual_pass_their_own_examples() {
     let world = World::new();
-    for page in [include_str!("../../docs/guard.md"), include_str!("../../docs/rules.md")] {
+    for page in [include_str!("../../docs/policy.md"), include_str!("../../docs/rules.md")] {
         for block in page.split("```toml\n").skip(1) {
             world.configure("guard", block.split("```").next().unwrap());
             world.herma(&["test"]).success();

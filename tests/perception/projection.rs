@@ -7,7 +7,8 @@ use serde_json::json;
 use super::owner::{Owner, assert_says};
 use super::service::{sample, sample_with};
 
-const MANUAL: &str = include_str!("../../docs/perception-context.md");
+const MANUAL: &str =
+    concat!(include_str!("../../docs/perception-context.md"), include_str!("../../docs/humon.md"));
 
 /// The text of the manual's first code block in this language.
 fn documented(language: &str) -> &'static str {

@@ -1,4 +1,7 @@
 //! Matching text and paths against values that hold wildcards.
+//!
+//! Patterns have `*` and no more, because compiling ten regular expressions costs as much as
+//! several process starts.
 
 use super::components;
 use crate::engine::budget;

@@ -1,6 +1,8 @@
 //! A bounded recursive-descent parser for bash. It knows nothing of policy.
 //!
-//! `docs/architecture.md` says why this is not one of the published parsers.
+//! No published parser will do. On 58 hard constructs, tree-sitter-bash hid a command in 6, rable in
+//! 12 and brush-parser in 2. brush-parser is also exponential on `(` and rejects ordinary commit
+//! here-documents; yash-syntax is GPL and not bash.
 
 pub(crate) mod ast;
 pub(crate) mod braces;

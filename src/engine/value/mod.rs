@@ -3,6 +3,8 @@
 //! What is not known is written into the text as a *mark*: one character from Unicode's last
 //! private plane. Outside text is [spelt](crate::engine::text::spelling) on its way in, which
 //! leaves no character of that plane, so nothing can pass for a mark.
+//!
+//! Above `effects` no mark is named: a value or a path pattern answers only named questions.
 
 pub(in crate::engine) mod marks;
 

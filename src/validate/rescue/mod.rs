@@ -2,6 +2,9 @@
 //!
 //! One pass from left to right, in which a call is consumed whole. So a `<think>` or a fence inside
 //! an argument is only data, and a call inside another's argument is never seen.
+//!
+//! Broken JSON is not repaired: the repair crates close a truncated `rm -r /tmp/build/ca` into a
+//! valid call.
 
 mod cursor;
 mod formats;

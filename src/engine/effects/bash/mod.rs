@@ -1,4 +1,7 @@
 //! Walks a bash script the way bash would run it, but along every path at once.
+//!
+//! It keeps a small set of shell states, and joins them when there are too many, which makes
+//! whatever differs unknown.
 
 mod builtins;
 mod control;

@@ -1,4 +1,6 @@
 //! Everything that conditions are answered from, gathered only as far as a rule asks for it.
+//!
+//! So judging runs git only for a call that would otherwise be stopped.
 
 mod absence;
 mod catalogue;
