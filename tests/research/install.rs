@@ -48,6 +48,15 @@ fn the_preset_sets_up_the_guard_the_gate_and_the_review() {
 }
 
 #[test]
+fn guarding_the_research_profile_alone_is_no_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".hermes/profiles/research/config.yaml", "");
+    sandbox.herma(&["doctor"]).failure();
+    sandbox.herma(INSTALL).success();
+    sandbox.herma(&["doctor"]).success().stdout(contains("this profile is unguarded"));
+}
+
+#[test]
 fn the_owners_gatherer_and_prompt_outlive_upgrades_and_uninstalling() {
     let sandbox = Sandbox::new();
     let own = ["gather", "prompt.md"]

@@ -22,6 +22,7 @@ pub(crate) fn is_present(home: &Home) -> bool {
 /// Examines a named profile alone, and the default profile with all the others.
 pub(crate) fn examine(home: &Home, live: bool) -> Vec<Profile> {
     let homes = if *home == home.root() { home.profiles() } else { vec![home.clone()] };
+    let guards_none = homes.iter().all(|home| Wiring::of(home).is_none());
     let profile = |other: &Home| {
         let wiring = Wiring::of(other);
         let is_for_others =
@@ -29,11 +30,11 @@ pub(crate) fn examine(home: &Home, live: bool) -> Vec<Profile> {
         let unguarded = |what| {
             Check::note("wiring", format!("{what} is unguarded")).fix(reinstall(other, None))
         };
-        // Leaving a profile unguarded is a choice, unless it is the one that gets used.
+        // Leaving a profile unguarded is a choice, unless it was made the active one, or all are.
         let checks = if is_for_others {
             let note = is_present(other).then(|| unguarded("Hermes"));
             note.into_iter().chain(shared_checks(other, None)).collect()
-        } else if other == home
+        } else if (guards_none && other == home)
             || wiring.is_some()
             || other.bin().exists()
             || host::is_active(other)
