@@ -21,13 +21,26 @@ pub(crate) struct Match<'a> {
 impl Match<'_> {
     /// Why `number` is not this value. `quoted` are the numbers of its sentence.
     pub(crate) fn objection(&self, number: &Number, quoted: &[Quantity]) -> Option<String> {
-        self.wrong_subject(&number.owner, number.quantity)
+        self.wrong_subject(&number.owner, number.quantity, &[])
             .or_else(|| self.wrong_label(number, quoted))
     }
 
-    pub(crate) fn wrong_subject(&self, owner: &Owner, claimed: Quantity) -> Option<String> {
+    /// `fellows` are the operands of the same working. Their subjects are no rivals.
+    pub(crate) fn wrong_subject(
+        &self,
+        owner: &Owner,
+        claimed: Quantity,
+        fellows: &[Self],
+    ) -> Option<String> {
         let subjects = &self.evidence.subjects;
-        let rival = |name| subjects.called(name).find(|it| self.is_rival(it, name, owner, claimed));
+        let is_stranger =
+            |it: &&Subject| !fellows.iter().any(|fellow| it.sources.contains(fellow.source));
+        let rival = |name| {
+            subjects
+                .called(name)
+                .filter(is_stranger)
+                .find(|it| self.is_rival(it, name, owner, claimed))
+        };
         let rival = owner.names.iter().filter(|_| !self.value.is_whole).filter_map(rival);
         // Of "node pi-2", both words call up a rival, and the second the right one.
         let rival = rival.max_by_key(|it| it.name.iter().all(|term| owner.words.contains(term)))?;
@@ -96,8 +109,11 @@ impl Match<'_> {
     fn wrong_label(&self, number: &Number, quoted: &[Quantity]) -> Option<String> {
         let Label { sure, near, verb, carried, .. } = &number.label;
         let claimed = number.quantity;
-        let mut rivals = self.rivals().filter(|other| !claimed.restates(&other.quantity));
-        let rival = rivals.find(|it| self.prefers(it, sure, near) || self.prefers(it, verb, verb));
+        let rivals = self.rivals().filter(|other| !claimed.restates(&other.quantity));
+        let rivals =
+            rivals.filter(|it| self.prefers(it, sure, near) || self.prefers(it, verb, verb));
+        // The reason quotes the one whose label is most nearly spelt out.
+        let rival = rivals.min_by_key(|it| it.label.difference(near).count());
         let rival = rival.or_else(|| self.carried_rival(carried, quoted));
         let contrary = || sure.iter().find(|term| self.is_contrary(term, near));
         let other = match rival {

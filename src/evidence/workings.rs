@@ -116,24 +116,35 @@ impl<'a> Worked<'a> {
             };
             arithmetic::check(&self.working.expression, &input, result)
         };
-        match check(false) {
+        // A bare 12 may be the months of a year, although the section has another 12.
+        let with_constants = |operand: &Operand| {
+            let constant = self.constant(operand).filter(|_| operand.quantity.is_bare());
+            constant.or_else(|| Some(self.inputs.get(&operand.at)?.0)).unwrap_or(Input::Plain(0.0))
+        };
+        let checked = match check(false) {
             Err(Fault::Units) => check(true),
             settled => settled,
-        }
+        };
+        checked.or_else(|fault| {
+            arithmetic::check(&self.working.expression, &with_constants, result).or(Err(fault))
+        })
     }
 
     /// Why the operands are not of the subject, or do not have the label, that `result` names.
     fn misbound(&self, result: &Number) -> Option<String> {
         let quoted: Vec<_> = self.operands.iter().map(|operand| operand.quantity).collect();
         let mislabelled = |it: &Match| {
-            let other = it.carried_rival(&result.label.sure, &quoted)?;
+            // What the whole fact is about names no one of its values.
+            let mut words = result.label.sure.clone();
+            words.retain(|word| !it.record.topic.words.contains(word));
+            let other = it.carried_rival(&words, &quoted)?;
             Some(it.mislabelled_operand(&format!("the words here name {}", quote(&other.text))))
         };
         let each = |matches: &[Match], wrong: &dyn Fn(&Match) -> Option<String>| {
             matches.iter().map(wrong).collect::<Option<Vec<_>>>()?.into_iter().next()
         };
         let parts: Vec<_> = self.matches().filter(|it| !it.value.is_whole).copied().collect();
-        each(&parts, &|it| it.wrong_subject(&result.owner, it.value.quantity))
+        each(&parts, &|it| it.wrong_subject(&result.owner, it.value.quantity, &parts))
             .or_else(|| self.inputs.values().find_map(|(_, matches)| each(matches, &mislabelled)))
             .or_else(|| each(self.share(result)?, &|it| it.contrary_share(&result.label)))
     }

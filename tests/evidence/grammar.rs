@@ -11,8 +11,18 @@ use std::path::PathBuf;
 use herma::event::FetchedPage;
 use herma::evidence::{Evidence, Fetched, Settings, check};
 
-const LABS: [&str; 9] =
-    ["ci", "containers", "home", "homelab", "k3s", "media", "nas", "services", "webshop"];
+const LABS: [&str; 10] = [
+    "ci",
+    "containers",
+    "home",
+    "homelab",
+    "k3s",
+    "media",
+    "nas",
+    "services",
+    "staging",
+    "webshop",
+];
 
 fn read(lab: &str, name: &str) -> String {
     fs::read_to_string(path(lab, name)).unwrap()
