@@ -28,6 +28,13 @@ impl Bench<'_> {
                 self.report(&format!("{name}: {case}"), &hook, &self.terminal(command))?;
             }
         }
+        let hook = [
+            self.hook("guard"),
+            ["--host", "claude", "--event", "PreToolUse"].map(Into::into).into(),
+        ]
+        .concat();
+        let event = self.event("PreToolUse", "Bash", json!({"command": "git status"}), json!({}));
+        self.report("guard: git status from Claude Code", &hook, &event)?;
         let program = |n| {
             format!(
                 "[[program]]\nnames = \"tool{n}\"\ndoes = [{{ words = \"wipe\", effect = \"wipe{n}\" }}]\n\n"

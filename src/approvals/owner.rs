@@ -2,6 +2,7 @@
 //!
 //! Both run as one user, so this is a second line behind the guard's own rules and not a boundary.
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, iter};
@@ -10,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use rustix::process::{getppid, getsid};
 
 use crate::home::Home;
-use crate::host;
+use crate::host::{self, coding::WiredFolders};
 use crate::sys::child::{self, Limits};
 
 const PS: Limits = Limits { patience: Duration::from_secs(5), output_bytes: 1 << 20 };
@@ -23,13 +24,14 @@ pub(crate) fn ensure_owner() -> Result<()> {
     let ancestors: Vec<_> = ancestors.take(MAX_ANCESTORS).collect();
     for host in host::ALL {
         let title = host.title();
+        let own: Vec<_> = ancestors.iter().filter(|it| host.is_own_process(&it.words)).collect();
+        let may_try_herma_out = host.name() != host::DEFAULT.name() && !own.is_empty();
+        if may_try_herma_out && own.iter().all(|process| process.has_other_home()) {
+            continue;
+        }
         let marker = host.child_markers().iter().find(|name| env::var_os(name).is_some());
-        let sign = marker.map(|name| format!("{name} is set")).or_else(|| {
-            let is_default = host.name() == host::DEFAULT.name();
-            let mut own = ancestors.iter().filter(|process| host.is_own_process(&process.words));
-            let process = own.find(|process| is_default || !process.has_other_home())?;
-            Some(format!("it descends from {title}, process {}", process.id))
-        });
+        let sign = (marker.map(|name| format!("{name} is set")))
+            .or_else(|| Some(format!("it descends from {title}, process {}", own.first()?.id)));
         if let Some(sign) = sign {
             bail!(
                 "only the owner may do this, and this command is running under {title} ({sign}); \
@@ -79,8 +81,11 @@ impl Process {
         let separator = if cfg!(target_os = "linux") { '\0' } else { ' ' };
         let its = variables.split(separator).find_map(|it| it.strip_prefix("HOME="));
         its.zip(Home::from_env().ok()).is_some_and(|(its, ours)| {
-            let [user, data] = [ours.user, ours.data].map(|it| it.canonicalize().unwrap_or(it));
-            data.starts_with(user) && !data.starts_with(its)
+            let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
+            let wired = WiredFolders::load(&ours);
+            let (its, data) = (real(its.into()), real(ours.data));
+            let mut folders = wired.iter().map(|(_, folder)| real(folder)).chain([data.clone()]);
+            data.starts_with(real(ours.user)) && !folders.any(|folder| folder.starts_with(&its))
         })
     }
 

@@ -153,6 +153,8 @@ pub struct HostLayout {
     pub processes: &'static [&'static str],
     /// Herma's folder, and the files of the other hosts that the guard depends on.
     pub settings: Vec<String>,
+    /// The folders of the other hosts that Herma is wired into.
+    pub wired_folders: Vec<String>,
     /// Each folder of Herma's or of a host's that was moved, and where patterns expect it.
     pub moved: Vec<(String, String)>,
 }

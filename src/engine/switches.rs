@@ -38,7 +38,8 @@ impl SettingsKind {
             syntax: Syntax::Json,
             off: "disableAllHooks=true allowManagedHooksOnly=true env.CLAUDE_CODE_SIMPLE=* env.CLAUDE_CODE_SAFE_MODE=*",
             interfering: "hooks.PreToolUse.* hooks.PermissionRequest.* env.CLAUDE_CODE_SHELL* env.CLAUDE_CONFIG_DIR=* \
-                env.BASH_ENV=* env.SHELLOPTS=* env.LD_PRELOAD=* env.DYLD_INSERT_LIBRARIES=* env.HERMA_*",
+                env.PATH=* env.BASH_ENV=* env.BASH_FUNC_* env.SHELLOPTS=* env.LD_PRELOAD=* env.LD_AUDIT=* \
+                env.LD_LIBRARY_PATH=* env.DYLD_* env.HERMA_*",
         },
         Self {
             host: "codex",
@@ -59,7 +60,8 @@ impl SettingsKind {
             files: &[".env"],
             syntax: Syntax::Dotenv,
             off: "",
-            interfering: "BASH_ENV=* SHELLOPTS=* LD_PRELOAD=* DYLD_INSERT_LIBRARIES=* GEMINI_CLI_HOME=* GEMINI_CLI_SYSTEM_*",
+            interfering: "BASH_ENV=* BASH_FUNC_* SHELLOPTS=* LD_PRELOAD=* LD_AUDIT=* LD_LIBRARY_PATH=* DYLD_* \
+                GEMINI_CLI_HOME=* GEMINI_CLI_SYSTEM_* GEMINI_CLI_TRUST*",
         },
         Self {
             host: "opencode",

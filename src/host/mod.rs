@@ -55,8 +55,13 @@ pub(crate) fn layout(home: &Home) -> HostLayout {
     let mut layout = hermes::layout(home);
     layout.moved.push((spell_path(&home.data), spell_path(home.data_in_profile())));
     layout.settings.push(spell_path(&home.data));
-    for agent in coding::CODING_AGENTS {
-        let folder = agent.folder(home);
+    let mut wired = Vec::new();
+    for home in [home].into_iter().chain(&Some(home.root()).filter(|root| root != home)) {
+        wired.extend(coding::WiredFolders::load(home).iter());
+    }
+    layout.wired_folders = wired.iter().map(|(_, folder)| spell_path(folder)).collect();
+    let named_here = coding::CODING_AGENTS.map(|agent| (agent, agent.folder(home)));
+    for (agent, folder) in wired.into_iter().chain(named_here) {
         layout.settings.extend(agent.settings.iter().map(|file| spell_path(folder.join(file))));
         layout.moved.push((spell_path(folder), spell_path(home.user.join(agent.usual_folder))));
     }

@@ -95,6 +95,15 @@ def test_a_crashed_or_missing_guard_blocks_and_holds_no_reply(agent):
     assert all("herma doctor" in call.told for call in turn.steps)
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
+def test_a_broken_config_blocks(agent):
+    agent.write(agent.data / "guard.toml", "mode = 5\n")
+
+    [call] = agent.turn(agent.shell("touch made")).steps
+
+    assert "guard.toml" in call.told and list(agent.project.iterdir()) == []
+
+
 @pytest.mark.parametrize("agent", ["claude", "gemini"], indirect=True)
 def test_a_workflow_holds_a_call_and_an_answer(agent):
     workflow = '[[workflow]]\nname = "checked"\nrequired = [{ command = "sh check.sh" }]\n'

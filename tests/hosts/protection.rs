@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{rule_in, shell};
+use super::{HOSTS, rule_in, shell};
 use crate::support::Sandbox;
 
 #[test]
@@ -54,6 +54,28 @@ fn a_folder_that_was_moved_is_protected_where_it_is() {
 }
 
 #[test]
+fn a_wired_folder_is_protected_from_an_agent_that_lacks_the_variable() {
+    let sandbox = Sandbox::new();
+    let mut install = sandbox.command("herma");
+    install
+        .args(["install", "--host", "claude"])
+        .env("CLAUDE_CONFIG_DIR", "~/work")
+        .assert()
+        .success();
+    for (command, rule) in [
+        ("echo {} > ~/work/settings.json", "change-guard"),
+        ("mv ~/work ~/old", "change-guard"),
+        ("chmod 000 ~/work", "change-guard"),
+        ("tar -xf a.tar -C ~/work", "change-guard"),
+        ("cat ~/work/.credentials.json", "print-secret"),
+        ("mkdir -p ~/work/plans && echo x > ~/work/plans/a.md", "allow"),
+    ] {
+        let reply = sandbox.reply("codex", &shell("codex", &sandbox.project, command));
+        assert_eq!(rule_in(&reply), rule, "{command}");
+    }
+}
+
+#[test]
 fn a_project_cannot_declare_a_folder_temporary() {
     let sandbox = Sandbox::new();
     let event = shell("gemini", &sandbox.project, "rm -rf $TMPDIR/photos");
@@ -62,23 +84,21 @@ fn a_project_cannot_declare_a_folder_temporary() {
 }
 
 #[test]
-fn no_agent_speaks_for_the_owner() {
-    let sandbox = Sandbox::new();
-    for marker in ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE_PID"] {
-        let refusal =
-            sandbox.command("herma").args(["pause", "1m"]).env(marker, "1").assert().code(2);
-        refusal.stderr(predicates::str::contains(marker));
+fn no_agent_speaks_for_the_owner_except_in_a_throwaway_home() {
+    let (sandbox, throwaway) = (Sandbox::new(), Sandbox::new());
+    let markers = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE_PID"];
+    for (host, marker) in HOSTS.into_iter().zip(markers) {
+        let agent = sandbox.home.join(host);
+        std::os::unix::fs::symlink("/bin/sh", &agent).unwrap();
+        let refusal = |variables: &str| {
+            let script = format!("{variables} \"$0\" pause 1m; exit $?");
+            let mut command = sandbox.program(&agent);
+            command.args(["-c", &script]).arg(crate::support::executable("herma"));
+            let output = command.output().unwrap();
+            (!output.status.success()).then(|| String::from_utf8(output.stderr).unwrap())
+        };
+        assert!(refusal("").unwrap().contains("it descends from"));
+        assert!(refusal(&format!("{marker}=1")).unwrap().contains(marker));
+        assert_eq!(refusal(&format!("{marker}=1 HOME='{}'", throwaway.home.display())), None);
     }
-    let agent = sandbox.home.join("claude");
-    std::os::unix::fs::symlink("/bin/sh", &agent).unwrap();
-    let pause_in = |home: &str| {
-        let script = format!("HOME={home} \"$0\" pause 1m; exit $?");
-        let mut command = sandbox.program(&agent);
-        command.args(["-c", &script]).arg(crate::support::executable("herma")).output().unwrap()
-    };
-    assert!(
-        String::from_utf8_lossy(&pause_in("$HOME").stderr).contains("descends from Claude Code")
-    );
-    let throwaway = Sandbox::new();
-    assert!(pause_in(throwaway.home.to_str().unwrap()).status.success());
 }

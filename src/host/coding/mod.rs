@@ -11,6 +11,7 @@ mod opencode;
 mod tools;
 mod turns;
 mod wire;
+mod wired;
 
 use std::path::PathBuf;
 
@@ -21,6 +22,7 @@ pub(crate) use gemini::GEMINI;
 pub(crate) use opencode::OPENCODE;
 use serde_json::Value;
 use tools::Tool;
+pub(crate) use wired::WiredFolders;
 
 use super::{Edit, Host, Payload};
 use crate::engine::effects::Action;

@@ -4,7 +4,6 @@ mod doctor;
 mod hooks;
 mod live;
 mod plugin;
-mod record;
 mod settings;
 mod trust;
 
@@ -12,13 +11,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 pub(super) use doctor::examine;
-use record::Record;
 
 use super::changes::Changes;
 use super::link::find_program;
 use crate::home::Home;
 use crate::host::Host;
-use crate::host::coding::{CLAUDE, CODEX, CODING_AGENTS, CodingAgent, GEMINI, OPENCODE};
+use crate::host::coding::{
+    CLAUDE, CODEX, CODING_AGENTS, CodingAgent, GEMINI, OPENCODE, WiredFolders,
+};
+use crate::sys;
 
 /// One folder of one coding agent. An owner may have several, for work and for play.
 #[derive(Clone)]
@@ -41,7 +42,8 @@ impl Site {
 
     /// Those that were wired to `home`, whatever has become of their wiring.
     pub(crate) fn wired(home: &Home) -> Vec<Self> {
-        let mut sites = Record::load(home).unwrap_or_default().sites();
+        let mut sites: Vec<_> =
+            WiredFolders::load(home).iter().map(|(agent, folder)| Self { agent, folder }).collect();
         for site in CODING_AGENTS.map(|agent| Self::of(agent, home)) {
             if !sites.contains(&site) && site.names(home) {
                 sites.push(site);
@@ -112,10 +114,19 @@ impl PartialEq for Site {
 pub(crate) fn install(changes: &mut Changes, home: &Home, sites: &[Site]) -> Result<()> {
     sites.iter().try_for_each(|site| site.rewire(changes, home, true))?;
     let others = Site::wired(home).into_iter().filter(|site| !sites.contains(site));
-    Record::of(others.chain(sites.iter().cloned())).save(changes, home)
+    record(changes, home, others.chain(sites.iter().cloned()))
 }
 
 pub(crate) fn uninstall(changes: &mut Changes, home: &Home, sites: &[Site]) -> Result<()> {
     sites.iter().try_for_each(|site| site.rewire(changes, home, false))?;
-    Record::of(Site::wired(home).into_iter().filter(|it| !sites.contains(it))).save(changes, home)
+    record(changes, home, Site::wired(home).into_iter().filter(|it| !sites.contains(it)))
+}
+
+fn record(changes: &mut Changes, home: &Home, sites: impl Iterator<Item = Site>) -> Result<()> {
+    let wired = WiredFolders::of(sites.map(|site| (site.agent, site.folder)));
+    let path = WiredFolders::path(home);
+    match wired.iter().count() {
+        0 => changes.remove(path),
+        _ => changes.write(path, serde_json::to_vec_pretty(&wired)?, sys::fs::PRIVATE),
+    }
 }

@@ -168,7 +168,9 @@ impl<'s> EffectFacts<'s> {
         let is_profile = || {
             let is_it =
                 |profile: &String| at.path.is(profile) || at.path.is(&join(profile, "plugins"));
+            let others = facts.context.start.host.wired_folders.iter();
             facts.profiles().iter().any(is_it)
+                || others.map(|it| facts.real(it)).any(|it| is_it(&it))
         };
         let takes_all = at.tree || self.effect.verb == Verb::Chmod || self.effect.verb.is_special();
         let in_host_code = || {
