@@ -13,6 +13,11 @@ use crate::home::Home;
 use crate::host;
 use crate::install::{self, Changes, DEMONSTRATIONS, Executables, Link, Site, Wiring, shared};
 
+const TRY_NEXT: &str = "
+Try next:
+  herma doctor --live   watch your agent being stopped, with a scripted model
+  herma replay          see what would have been stopped last month";
+
 /// Install or upgrade the hooks, and wire them into Hermes or another agent
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -82,12 +87,11 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     summarise_agents(home, &sites)?;
-    if !has_default {
-        output::line("`herma doctor --live` checks the result.")?;
-        return Ok(ExitCode::SUCCESS);
+    if has_default {
+        summarise(home, profiles, wiring)?;
+        demonstrate(home)?;
     }
-    summarise(home, profiles, wiring)?;
-    demonstrate(home)?;
+    output::line(TRY_NEXT)?;
     for home in profiles {
         install::research::next_steps(home, preset)?.map(output::line).transpose()?;
     }
@@ -117,11 +121,10 @@ fn summarise_agents(home: &Home, sites: &[Site]) -> Result<()> {
 }
 
 fn make_callable(home: &Home, dry_run: bool) -> Result<()> {
-    let link = Link::to(home);
     if Link::is_needless() {
         return Ok(());
     }
-    if link.is_possible() && (dry_run || link.create().is_ok()) {
+    if let Some(link) = Link::possible_to(home).filter(|link| dry_run || link.create().is_ok()) {
         return Ok(output::line(format_args!("create {}", link.path.display()))?);
     }
     let bin = home.bin();
@@ -141,10 +144,7 @@ fn summarise(home: &Home, guarded: &[Home], wiring: Wiring) -> Result<()> {
             "Profile {name} is left unguarded: `herma install --profile {name}` guards it."
         ))?;
     }
-    Ok(output::line(format_args!(
-        "{}; `herma doctor --live` checks the result.",
-        install::RESTART
-    ))?)
+    Ok(output::line(format_args!("{}.", install::RESTART))?)
 }
 
 fn demonstrate(home: &Home) -> Result<()> {

@@ -1,6 +1,5 @@
 //! `herma uninstall`.
 
-use std::fs;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -56,11 +55,8 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     }
 
     let in_use: Vec<_> = home.profiles().into_iter().filter(install::is_in_use).collect();
-    if let Some(link) =
-        homes.iter().filter(|it| !in_use.contains(it)).map(Link::to).find(Link::exists)
-    {
-        fs::remove_file(link.path)?;
-        in_use.first().map(|other| Link::to(other).create()).transpose()?;
+    if let Some(link) = homes.iter().filter(|it| !in_use.contains(it)).find_map(Link::existing_to) {
+        link.give_up(in_use.first())?;
     }
     output::line(match has_default {
         _ if changes.is_empty() => "Herma is not installed there.".into(),

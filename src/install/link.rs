@@ -6,30 +6,43 @@ use std::{env, fs};
 
 use crate::home::Home;
 
-/// `~/.local/bin/herma`, as a link to one profile's copy.
+/// Where users keep their own programs, below home. Whoever built Herma has at least the last.
+const FOLDERS: [&str; 3] = [".local/bin", "bin", ".cargo/bin"];
+
+/// A link in one of those folders to one profile's `herma`.
 pub(crate) struct Link {
     pub path: PathBuf,
     target: PathBuf,
 }
 
 impl Link {
-    pub(crate) fn to(home: &Home) -> Self {
-        Self { path: home.user.join(".local/bin/herma"), target: home.bin().join("herma") }
+    fn all_to(home: &Home) -> impl Iterator<Item = Self> {
+        let target = home.bin().join("herma");
+        let paths = FOLDERS.map(|folder| home.user.join(folder).join("herma"));
+        paths.into_iter().map(move |path| Self { path, target: target.clone() })
     }
 
     /// Whether the shell finds some `herma` already.
     pub(crate) fn is_needless() -> bool {
-        search_path().any(|folder| folder.join("herma").is_file())
+        find_program("herma").is_some()
     }
 
-    /// Whether the shell would find the link, and nothing else is in its place.
-    pub(crate) fn is_possible(&self) -> bool {
-        self.path.symlink_metadata().is_err()
-            && search_path().any(|folder| Some(folder.as_path()) == self.path.parent())
+    /// The first that the shell would find, and in whose place nothing else stands.
+    pub(crate) fn possible_to(home: &Home) -> Option<Self> {
+        Self::all_to(home).find(|Self { path, .. }| {
+            path.symlink_metadata().is_err()
+                && search_path().any(|folder| Some(folder.as_path()) == path.parent())
+        })
     }
 
-    pub(crate) fn exists(&self) -> bool {
-        fs::read_link(&self.path).is_ok_and(|target| target == self.target)
+    pub(crate) fn existing_to(home: &Home) -> Option<Self> {
+        Self::all_to(home).find(|link| fs::read_link(&link.path).is_ok_and(|it| it == link.target))
+    }
+
+    /// Removes the link, or hands it on to a profile that stays.
+    pub(crate) fn give_up(self, heir: Option<&Home>) -> std::io::Result<()> {
+        fs::remove_file(&self.path)?;
+        heir.map_or(Ok(()), |heir| Self { target: heir.bin().join("herma"), ..self }.create())
     }
 
     pub(crate) fn create(&self) -> std::io::Result<()> {

@@ -39,11 +39,11 @@ fn release(sandbox: &Sandbox, hooks: &[&str], script: &str) -> Command {
 }
 
 #[test]
-fn it_ends_by_showing_the_installed_guard_at_work_and_records_nothing() {
+fn it_shows_the_installed_guard_at_work_and_what_to_try_next_and_records_nothing() {
     let sandbox = Sandbox::new();
     let said = sandbox.say(BRIDGE);
     assert!(said.contains("\"rm -rf /\"}}' | guard\n{\"decision\":\"block\""), "{said}");
-    assert!(said.ends_with("\"caddy vs traefik\"}}' | guard\n{}\n"), "{said}");
+    assert!(said.contains("\"caddy vs traefik\"}}' | guard\n{}\n\nTry next:\n"), "{said}");
     assert!(said.contains("Restart Hermes"), "{said}");
     assert!(!sandbox.hermes.join("herma/state").exists());
 }
@@ -220,11 +220,16 @@ fn herma_is_linked_into_the_path_or_the_owner_is_told_how() {
     let run =
         |command, path: &Path| sandbox.command("herma").arg(command).env("PATH", path).assert();
     run("install", Path::new("/nowhere")).success().stdout(contains("export PATH="));
-    let bin = sandbox.home.join(".local/bin");
-    run("install", &bin).success();
-    assert_eq!(fs::read_link(bin.join("herma")).unwrap(), sandbox.hermes.join("herma/bin/herma"));
-    run("uninstall", &bin).success();
-    assert!(!bin.join("herma").is_symlink());
+    for folder in [".local/bin", "bin", ".cargo/bin"] {
+        let bin = sandbox.home.join(folder);
+        run("install", &bin).success();
+        assert_eq!(
+            fs::read_link(bin.join("herma")).unwrap(),
+            sandbox.hermes.join("herma/bin/herma")
+        );
+        run("uninstall", &bin).success();
+        assert!(!bin.join("herma").is_symlink());
+    }
 }
 
 #[test]
