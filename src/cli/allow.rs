@@ -4,6 +4,8 @@ use std::path::{self, Path};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use toml_edit::{Array, DocumentMut, value};
 
 use super::output;
@@ -28,6 +30,21 @@ pub(crate) struct Args {
     /// Take it out again
     #[arg(long)]
     remove: bool,
+}
+
+impl ValueEnum for Allowance {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Edit, Self::Workspace]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Edit => PossibleValue::new("edit").help(
+                "Files there may be created and edited. Deleting, emptying and moving away still ask",
+            ),
+            Self::Workspace => PossibleValue::new("workspace").help("Files there may be deleted too"),
+        })
+    }
 }
 
 pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {

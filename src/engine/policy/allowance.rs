@@ -5,11 +5,9 @@ use super::{Finding, findings};
 use crate::engine::effects::{Location, Site};
 use crate::engine::path::{PathPattern, ancestors, below, join};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Allowance {
-    /// Files there may be created and edited. Deleting, emptying and moving away still ask
     Edit,
-    /// Files there may be deleted too
     Workspace,
 }
 
