@@ -75,6 +75,23 @@ fn words_that_no_note_holds_drown_a_question_only_when_they_are_most_of_it() {
 }
 
 #[test]
+fn two_forms_of_a_word_count_once() {
+    assert_eq!(Vault::new("").context("swap the chain for other chains"), "");
+}
+
+#[test]
+fn a_title_that_other_notes_use_as_an_ordinary_word_is_not_taken_for_a_name() {
+    let vault = Vault::new("");
+    vault.note("Spare.md", "A memoir.");
+    for (number, text) in ["A spare key.", "A spare bed."].iter().enumerate() {
+        assert!(vault.context("a spare minute?").contains("memoir"));
+        vault.note(&format!("{number}.md"), text);
+    }
+    assert_eq!(vault.context("a spare minute?"), "");
+    assert!(vault.context("have I read Spare?").contains("memoir"));
+}
+
+#[test]
 fn a_question_word_chooses_between_notes_but_finds_none() {
     let vault = Vault::new("");
     vault.note("a.md", "When we prune the quince: in winter.");

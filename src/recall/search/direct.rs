@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::best;
 use super::graph::CROWD;
 use super::matches::{Matches, totals};
-use crate::recall::index::{Index, Named, NoteId, PassageId};
+use crate::recall::index::{Index, NoteId, PassageId};
 use crate::recall::names::Mention;
 use crate::recall::note::Kind;
 use crate::recall::words::{self, Word, is_unspaced_word};
@@ -22,18 +22,23 @@ const COMMAND: f64 = 1.2;
 const FILLER: f64 = 0.4;
 /// The nearest passages count by how far they stand out from this one.
 const MEANING_FLOOR: usize = 30;
+const USES_COUNTED: usize = 100;
 
 /// A name in the message, and the notes that have it.
 pub(super) struct Naming<'a> {
     pub mention: Mention<'a>,
     pub notes: Vec<NoteId>,
+    /// Its own note, or the others, mostly write it as an ordinary word.
     pub is_common: bool,
 }
 
 impl<'a> Naming<'a> {
-    pub(super) fn new(mention: Mention<'a>, named: &[Named]) -> Self {
-        let is_common = named.iter().any(|it| it.is_common);
-        Self { mention, notes: named.iter().map(|it| it.note).collect(), is_common }
+    pub(super) fn new(index: &Index, mention: Mention<'a>) -> Result<Self> {
+        let named = index.named(&mention.key, CROWD)?;
+        let uses = |kinds| index.holders(&mention.key, kinds, USES_COUNTED).map(|all| all.len());
+        let is_common = named.iter().any(|it| it.is_common)
+            || uses([Kind::Word; 2])? > 1 + uses([Kind::Link, Kind::Mention])?;
+        Ok(Self { mention, notes: named.iter().map(|it| it.note).collect(), is_common })
     }
 }
 

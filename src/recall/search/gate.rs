@@ -24,9 +24,8 @@ pub(super) struct Gate<'a> {
 impl Gate<'_> {
     /// Each sentence is tried alone too, so that courtesies round a question do not drown it.
     fn parts(&self) -> Vec<Vec<&Term>> {
-        let parts = words::parts(self.words).map(|part| self.matches.of(part));
+        let parts = words::parts(self.words).map(|part| telling(self.matches.of(part)));
         let mut parts: Vec<_> = parts.collect();
-        parts.iter_mut().for_each(|terms| terms.retain(|term| !is_filler(&term.text)));
         if parts.len() > MAX_SENTENCES {
             parts.drain(MAX_SENTENCES / 2..parts.len() - MAX_SENTENCES / 2);
         }
@@ -56,7 +55,7 @@ impl Gate<'_> {
         let needed = if *is_common { COMMON_NAME_SHARE } else { PROPER_NAME_SHARE };
         self.parts()
             .iter()
-            .any(|terms| share(terms, |term| own.iter().any(|it| it.text == term.text)) >= needed)
+            .any(|terms| share(terms, |term| own.iter().any(|it| it.is_form_of(term))) >= needed)
     }
 
     /// Whether a word with a capital, such as a surname, is part of the name of very few notes.
@@ -101,6 +100,17 @@ impl Gate<'_> {
             best(totals(terms.iter().copied()), PASSAGES_TRIED).into_iter().any(covers)
         })
     }
+}
+
+/// Without fillers, and with one form of each word.
+fn telling(terms: Vec<&Term>) -> Vec<&Term> {
+    let mut kept: Vec<&Term> = Vec::new();
+    for term in terms {
+        if !is_filler(&term.text) && !kept.iter().any(|it| it.is_form_of(term)) {
+            kept.push(term);
+        }
+    }
+    kept
 }
 
 fn share(terms: &[&Term], is_held: impl Fn(&Term) -> bool) -> f64 {

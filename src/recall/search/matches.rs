@@ -44,6 +44,12 @@ impl Term {
         self.scores.get(place.filter(|_| self.is_known)?).map(|(_, score)| score / self.rarity)
     }
 
+    /// Whether the stemmer takes them for one word, as it does "day" and "days".
+    pub(super) fn is_form_of(&self, other: &Self) -> bool {
+        self.text.chars().take(3).eq(other.text.chars().take(3))
+            && self.scores.iter().map(|it| it.0).eq(other.scores.iter().map(|it| it.0))
+    }
+
     fn scores_in(&self, note: NoteId) -> &[(PassageId, f64)] {
         let start = |note| self.scores.partition_point(|(id, _)| id.note() < note);
         self.scores.get(start(note)..start(note + 1)).unwrap_or_default()

@@ -13,7 +13,7 @@ use std::thread::{self, ScopedJoinHandle};
 use anyhow::{Result, anyhow};
 use direct::{Direct, Naming};
 use gate::Gate;
-use graph::{CROWD, Graph};
+use graph::Graph;
 use hits::Ranking;
 pub(crate) use hits::{Hit, Wanted};
 use matches::Matches;
@@ -77,8 +77,7 @@ impl Library {
         mentions.sort_by(|one, other| one.key.cmp(&other.key));
         mentions.dedup_by(|one, other| one.key == other.key);
         for mention in mentions {
-            let named = index.named(&mention.key, CROWD)?;
-            let naming = Naming::new(mention, &named);
+            let naming = Naming::new(index, mention)?;
             is_relevant = is_relevant || gate.is_meant(&naming);
             direct.add_name(&naming, &matches);
         }
