@@ -21,7 +21,7 @@ fn with_samples(change: fn(&str) -> String) -> Sandbox {
     for (path, sample) in [
         (".claude/projects/p/a.jsonl", CLAUDE),
         (".codex/sessions/2026/12/27/rollout-a.jsonl", CODEX),
-        (".codex/sessions/2026/12/27/rollout-b.jsonl", CODEX_JAVASCRIPT),
+        (".codex/archived_sessions/rollout-b.jsonl", CODEX_JAVASCRIPT),
         (".gemini/tmp/project/chats/session-a.jsonl", GEMINI),
     ] {
         sandbox.write(path, change(&here(sample)));
@@ -59,6 +59,15 @@ fn damaged_lines_are_counted_and_the_rest_is_read() {
     let tally = tally(&sandbox, &ALL_TIME);
     assert_eq!(of_each(&tally, "calls"), [12, 12, 9, 9]);
     assert_eq!(of_each(&tally, "unreadable"), [2, 4, 2, 0]);
+}
+
+#[test]
+fn a_session_in_another_form_is_counted() {
+    let sandbox = with_samples(str::to_owned);
+    sandbox.write(".claude/projects/p/memory/notes.md", "no session");
+    sandbox.write(".codex/sessions/2026/12/27/rollout-c.jsonl.zst", "");
+    sandbox.write(".gemini/tmp/project/chats/session-old.json", "{}");
+    assert_eq!(of_each(&tally(&sandbox, &ALL_TIME), "unreadable"), [0, 1, 1, 0]);
 }
 
 #[test]

@@ -36,7 +36,7 @@ struct Message {
 fn read(root: &Path, _: &Home, since: Timestamp, sink: &mut dyn Sink) -> Result<()> {
     let mut reader =
         Reader { seen: Seen::new(), project: String::new(), started_in: None, batch: None };
-    lines::read_all(root, |_| true, since, &mut reader, sink)
+    lines::read_all(&[root], lines::is_json_lines, since, &mut reader, sink)
 }
 
 struct Reader {

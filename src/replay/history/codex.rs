@@ -58,7 +58,13 @@ type Shown = (String, Json, Option<String>);
 
 fn read(root: &Path, _: &Home, since: Timestamp, sink: &mut dyn Sink) -> Result<()> {
     let mut reader = Reader { seen: Seen::new(), session: String::new(), cwd: PathBuf::new() };
-    lines::read_all(root, |_| true, since, &mut reader, sink)
+    let archive = root.with_file_name("archived_sessions");
+    let roots: &[&Path] = if archive.exists() { &[root, &archive] } else { &[root] };
+    lines::read_all(roots, is_session, since, &mut reader, sink)
+}
+
+fn is_session(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"rollout-"))
 }
 
 struct Reader {

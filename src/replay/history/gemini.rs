@@ -52,7 +52,13 @@ fn read(root: &Path, _: &Home, since: Timestamp, sink: &mut dyn Sink) -> Result<
         started_in: None,
         latest: Line::default(),
     };
-    lines::read_all(root, |file| project_of(file).is_some(), since, &mut reader, sink)
+    lines::read_all(&[root], is_session, since, &mut reader, sink)
+}
+
+/// Older versions wrote each as one JSON document.
+fn is_session(file: &Path) -> bool {
+    let is_json = file.extension().is_some_and(|it| it == "jsonl" || it == "json");
+    is_json && project_of(file).is_some()
 }
 
 fn project_of(file: &Path) -> Option<&Path> {

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 
 use super::Sink;
@@ -24,19 +24,27 @@ pub(super) trait Reader {
     fn end(&mut self, _sink: &mut dyn Sink) {}
 }
 
-/// Reads each `.jsonl` file below `root` that is `wanted` and has changed `since`.
+pub(super) fn is_json_lines(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == "jsonl")
+}
+
+/// Reads each file below the `roots` that is a session and has changed `since`.
 pub(super) fn read_all(
-    root: &Path,
-    wanted: fn(&Path) -> bool,
+    roots: &[&Path],
+    is_session: fn(&Path) -> bool,
     since: Timestamp,
     reader: &mut impl Reader,
     sink: &mut dyn Sink,
 ) -> Result<()> {
     let mut files = Vec::new();
-    find(root, MAX_DEPTH, since, &mut files, sink);
-    files.retain(|(file, _)| wanted(file));
+    roots.iter().for_each(|root| find(root, MAX_DEPTH, since, &mut files, sink));
+    files.retain(|(file, _)| is_session(file));
     let (mut done, total) = (0, files.iter().map(|(_, size)| size).sum());
     for (file, _) in files {
+        if !is_json_lines(&file) {
+            sink.failed(&file, anyhow!("only sessions in plain JSON lines can be read"));
+            continue;
+        }
         reader.begin(&file);
         let read = for_each_line(&file, |line, size| {
             if line.and_then(|line| reader.line(line, sink)).is_none() {
@@ -66,9 +74,7 @@ fn find(
         let Ok(about) = path.metadata() else { continue };
         if about.is_dir() && depth > 0 {
             find(&path, depth - 1, since, files, sink);
-        } else if path.extension().is_some_and(|it| it == "jsonl")
-            && !about.modified().is_ok_and(is_older)
-        {
+        } else if !about.modified().is_ok_and(is_older) {
             files.push((path, about.len()));
         }
     }
