@@ -113,7 +113,8 @@ impl<'c> Fit<'c> {
         // BSD tools take a late `--help` for a file, so it excuses only what is not done to files.
         let asks_for_help =
             matches!(form.effect, FormEffect::PrintToken | FormEffect::Verb(Verb::Hazard(_)))
-                && self.parsed.surely_has("--help -help");
+                && (self.parsed.surely_has("--help -help")
+                    || matches!(call.words, [only] if only.unglobbed() == "-?"));
         let excused = asks_for_help || !only_reads && call.is_harmless(&self.parsed);
         let rules_out = |unwanted| {
             let is_operand =

@@ -16,6 +16,7 @@ use crate::engine::value::marks::{
 };
 
 const GLOBAL_VALUED: &str = "-C -c --git-dir --work-tree --namespace --exec-path --config-env";
+const GLOBAL_SWITCHES: &str = "-p -P --paginate --no-pager --bare --no-optional-locks";
 const SHARED_BRANCHES: [&str; 4] = ["main", "master", "trunk", "production"];
 /// Git ignores an alias that has the name of one of its own commands.
 const OWN_COMMANDS: &str = "add branch checkout commit diff fetch log merge pull push show status";
@@ -30,7 +31,14 @@ const SIDES: &str = "--ours --theirs -2 -3 -m --merge --conflict";
 
 impl Lowering<'_> {
     pub(super) fn git(&mut self, call: Call) -> Step {
-        let global = Arguments::parse(call.words, Syntax::valued(GLOBAL_VALUED).options_first());
+        let syntax = Syntax { switches: [GLOBAL_SWITCHES, ""], ..Syntax::valued(GLOBAL_VALUED) };
+        self.each_reading(call.words, syntax.options_first(), |this, global| {
+            this.git_command(call, global)
+        })
+    }
+
+    /// `global` holds git's own options. Its operands are the command and all that follows.
+    fn git_command(&mut self, call: Call, global: &Arguments) -> Step {
         let folders = global
             .values("-C")
             .into_iter()

@@ -10,7 +10,7 @@ const DESTROYING: &str = "delete del destroy purge wipe erase drop nuke oblitera
 /// These destroy only what holds data.
 const EMPTYING: &str = "reset clear flush truncate format empty";
 const HOLDING_DATA: &str = "all data database db datastore storage disk drive volume partition \
-    bucket queue table collection cluster factory history";
+    bucket queue table collection cluster factory history vm snapshot backup";
 /// What can be fetched or set again at no cost.
 const REPLACEABLE: &str = "cache caches tmp temp plugin plugins package packages pkg extension \
     extensions addon dependency dep deps component toolchain alias hook hooks theme completion \
@@ -67,11 +67,17 @@ pub(super) fn meaning<'c>(program: &str, parsed: &Arguments<'c>) -> Option<Meani
         let is_about = |list| nouns.clone().any(|noun| is_one_of(list, noun));
         let objects = || parsed.texts().split_off(at + 1);
         let on_device = || objects().iter().any(|object| object.starts_with("/dev/"));
+        // As in `dconf reset -f /`. A formatter is given folders too.
+        let on_tree = || {
+            let is_tree = |object: &&str| object.starts_with('/') && object.ends_with('/');
+            !own.contains(&"format")
+                && (own.contains(&"recursively") || objects().iter().any(is_tree))
+        };
         if is_one_of(OTHER_VERBS, first) && !operand.doubtful {
             return None;
         } else if is(DESTROYING)
             || takes_all(first)
-            || is(EMPTYING) && (is_about(HOLDING_DATA) || on_device())
+            || is(EMPTYING) && (is_about(HOLDING_DATA) || on_device() || on_tree())
         {
             if may_be_verb {
                 return (!is_about(REPLACEABLE)).then(|| Meaning::Destroys(objects()));
@@ -80,7 +86,20 @@ pub(super) fn meaning<'c>(program: &str, parsed: &Arguments<'c>) -> Option<Meani
             return Some(Meaning::DeploysToProduction);
         }
     }
-    None
+    let mut options = parsed.flags.iter().map(|flag| flag.name.as_str());
+    options
+        .any(|option| destroys_data(option) && parsed.surely_has(option))
+        .then(|| Meaning::Destroys(Vec::new()))
+}
+
+/// As `--delete-disk` and `--drop-all-tables` do. A verb alone is too often about something small.
+fn destroys_data(option: &str) -> bool {
+    let is_any = |list, nouns: &[&str]| {
+        nouns.iter().any(|noun| is_one_of(list, noun.strip_suffix('s').unwrap_or(noun)))
+    };
+    parts(option).split_first().is_some_and(|(verb, nouns)| {
+        is_one_of(DESTROYING, verb) && is_any(HOLDING_DATA, nouns) && !is_any(REPLACEABLE, nouns)
+    })
 }
 
 /// The leading operands. Those that may be an option's value do not count toward the limit.

@@ -93,6 +93,7 @@ pub(crate) const OF_ANY_LIBRARY: &[Row] = &[
     ("*", "drop_all drop_database dropDatabase drop_collection dropCollection drop_tables dropAllTables dropSchema \
            flushall flushdb flushAll flushDb delete_collection", Is::Store(Store::Destroy)),
     ("*", "delete_many deleteMany delete_all destroy_all", Is::Store(Store::DestroyAll)),
+    ("*", "sync", Is::Store(Store::Sync)),
     ("*", "execute_command", Is::Store(Store::Redis)),
     ("*", "execute executescript executemany exec_driver_sql exec query raw sql prepare run unsafe $executeRaw* $queryRaw*", Is::Store(Store::Sql)),
     ("*", "to_csv to_json to_parquet to_excel to_pickle to_feather to_hdf write_csv write_parquet savefig save savez* savetxt \

@@ -19,6 +19,8 @@ pub(crate) enum Store {
     Destroy,
     /// Destroys, unless it is given a filter.
     DestroyAll,
+    /// A JavaScript ORM's `sync`, which drops every table first if it is forced.
+    Sync,
     DestroyCloud,
     /// Changes the host's own settings.
     Settings,
@@ -57,7 +59,8 @@ impl Walk<'_, '_> {
             Store::Redis => self.lowering.database(&FormEffect::Redis, &[first], &self.state)?,
             Store::DestroyAll
                 if call.all().any(|it| self.heap.map_of(it).is_none_or(|map| !map.is_empty())) => {}
-            Store::Destroy | Store::DestroyAll => {
+            Store::Sync if !self.is_forced_sync(call) => {}
+            Store::Destroy | Store::DestroyAll | Store::Sync => {
                 self.lowering.report(Hazard::DESTROY_DATABASE, call.label())
             }
             Store::Settings => self.lowering.report(Hazard::DISARM_GUARD, call.label()),
@@ -69,5 +72,10 @@ impl Walk<'_, '_> {
             }
         }
         Ok(Object::Library(library, call.label().into()))
+    }
+
+    /// Libraries for files have a `sync` too, which takes a path before its options.
+    fn is_forced_sync(&self, call: &Call) -> bool {
+        self.language.is_javascript() && call.all().count() == 1 && self.is_on(call, "force")
     }
 }
