@@ -137,6 +137,11 @@ pub(crate) fn affords(work: usize) -> bool {
     lacking_after(work).is_none()
 }
 
+/// Pays for a step that has to end anyway. The next [`spend`] fails if it was too much.
+pub(crate) fn charge(work: usize) {
+    lacking_after(work);
+}
+
 /// `items`, at one step each, for as long as the budget lasts.
 pub(crate) fn affordable<T>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
     items.into_iter().take_while(|_| affords(1))

@@ -3,10 +3,16 @@
 mod order;
 mod syntax;
 
+use std::slice;
+
 pub(crate) use syntax::{Reading, Syntax};
 
+use crate::engine::budget;
 use crate::engine::text::wildcard;
 use crate::engine::value::marks::Marked;
+
+/// How much of a list of options is searched in one step of the budget.
+const LIST_BYTES_PER_STEP: usize = 4;
 
 /// The values that switch an option off, in Go, Python and JavaScript.
 const OFF: [&str; 8] = ["", "0", "f", "false", "n", "no", "none", "off"];
@@ -62,12 +68,19 @@ pub(crate) struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
+    /// The flags, once it is paid for to hold each against the list of `names`.
+    fn flags_against(&self, names: &str) -> slice::Iter<'_, Flag<'a>> {
+        budget::charge(self.flags.len() * (1 + names.len() / LIST_BYTES_PER_STEP));
+        self.flags.iter()
+    }
+
     /// Whether any of `wanted`, separated by spaces or `|`, may be switched on.
     /// `--name=x*` asks for a value that matches.
     pub(crate) fn has(&self, wanted: &str) -> bool {
         alternatives(wanted).any(|wanted| {
             let is_off = |flag: &Flag| matches!(flag.value, Some("false" | "none"));
-            self.flags.iter().any(|flag| flag.is(wanted) && (wanted.contains('=') || !is_off(flag)))
+            self.flags_against(wanted)
+                .any(|flag| flag.is(wanted) && (wanted.contains('=') || !is_off(flag)))
         })
     }
 
@@ -82,7 +95,7 @@ impl<'a> Arguments<'a> {
             let has_other_value = |it: &str| it.split_once('=').is_some_and(|it| it.0 == flag.name);
             wanted.any(|it| flag.negates(it) || has_other_value(it)).then_some(false)
         };
-        self.flags.iter().rev().find_map(says).unwrap_or(false)
+        self.flags_against(wanted).rev().find_map(says).unwrap_or(false)
     }
 
     fn is_switched_off(&self, flag: &Flag) -> bool {
@@ -101,14 +114,14 @@ impl<'a> Arguments<'a> {
 
     /// Which of `names` was given last.
     pub(crate) fn last_of(&self, names: &str) -> Option<&str> {
-        let mut given = self.flags.iter().rev().map(|flag| flag.name.as_str());
+        let mut given = self.flags_against(names).rev().map(|flag| flag.name.as_str());
         given.find(|given| alternatives(names).any(|name| name == *given))
     }
 
     /// The values given to any of `names`, in order.
     pub(crate) fn values(&self, names: &str) -> Vec<&'a str> {
         let named = |flag: &&Flag| alternatives(names).any(|name| name == flag.name);
-        self.flags.iter().filter(named).filter_map(|flag| flag.value).collect()
+        self.flags_against(names).filter(named).filter_map(|flag| flag.value).collect()
     }
 
     /// The last value given to any of `names`.

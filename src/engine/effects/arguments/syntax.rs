@@ -1,6 +1,7 @@
 //! How a program spells its options, and the parser that follows from that.
 
 use super::{Arguments, Flag, Operand};
+use crate::engine::budget;
 use crate::engine::value::marks::MarkedText;
 
 /// No program has more short options, and a longer cluster is a value or prose.
@@ -75,6 +76,7 @@ impl<'a> Syntax<'a> {
     }
 
     fn arity(&self, option: &str) -> Arity {
+        budget::charge((self.valued.len() + self.switches.len()) / super::LIST_BYTES_PER_STEP);
         let is_digit = matches!(option.as_bytes(), [b'-', b'0'..=b'9']);
         if options(self.valued).any(|listed| listed == option) {
             Arity::Valued
