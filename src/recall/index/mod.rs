@@ -22,7 +22,7 @@ use super::note::Kind;
 use crate::sys;
 
 /// Raise it whenever the tables change, or what a note is turned into.
-const VERSION: i32 = 2;
+const VERSION: i32 = 3;
 const FILE: &str = "index.db";
 /// Writers hold a lock of their own, so this only bridges a commit.
 const BUSY: Duration = Duration::from_secs(2);

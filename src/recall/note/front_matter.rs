@@ -18,7 +18,7 @@ pub(super) struct FrontMatter {
 impl FrontMatter {
     /// The front matter of `note`, and the text after it.
     pub(super) fn split_off(note: &str) -> (Self, &str) {
-        let mut front = Self::default();
+        let mut front = Self { is_private: is_private_in_toml(note), ..Self::default() };
         let Some((lines, body)) = split(note) else { return (front, note) };
         for entry in entries(lines) {
             let (key, written) = entry.split_once(':').unwrap_or_default();
@@ -87,6 +87,12 @@ fn list(written: &str, separators: &[char]) -> Vec<String> {
 
 fn bare(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || "\"'[]{},#-".contains(c))
+}
+
+/// Front matter between `+++` lines stays text, but its mark holds.
+fn is_private_in_toml(note: &str) -> bool {
+    let lines = note.trim_start().strip_prefix("+++").unwrap_or_default().lines();
+    lines.take_while(|line| line.trim() != "+++").any(|line| marks_private(&line.replace('=', ":")))
 }
 
 fn marks_private(line: &str) -> bool {

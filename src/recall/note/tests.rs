@@ -84,6 +84,8 @@ fn a_private_mark_holds_however_it_is_written() {
     for text in ["a (#private)", "**#private**", "_#private_", "#a,#private", "病历，#private"] {
         assert!(parse(text).is_none(), "{text}");
     }
+    assert!(parse("+++\nprivate = true\n+++\nText.").is_none());
+    assert!(parse("+++\nprivate = false\n+++\nprivate = true").is_some());
     let links = "[a](#private) [[#private]] b.org/#private";
     for text in ["---\nprivate: false\n---\na", "private: true", "`#private` #privateer", links] {
         assert!(parse(text).is_some(), "{text}");
