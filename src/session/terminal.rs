@@ -66,12 +66,10 @@ impl Tracker<'_> {
     }
 
     fn change(&self, change: impl FnOnce(&mut Session)) -> Result<()> {
-        let changed = self.sessions.lock().and_then(|_lock| {
-            let mut latest = stored_session(&self.sessions, &self.key, &self.start.started_in);
-            change(&mut latest);
-            self.sessions.put(&self.key, &latest)
-        });
-        changed.inspect_err(|_| self.sessions.spoil(&self.key))
+        let _lock = self.sessions.lock()?;
+        let mut latest = stored_session(&self.sessions, &self.key, &self.start.started_in);
+        change(&mut latest);
+        self.sessions.put(&self.key, &latest)
     }
 
     /// Remembers what the call of an after-tool event has left behind.
@@ -103,6 +101,7 @@ impl Tracker<'_> {
             return Ok(());
         }
         self.change(|latest| finished.apply(latest, &context, redactor))
+            .inspect_err(|_| self.sessions.spoil(&self.key))
     }
 }
 
