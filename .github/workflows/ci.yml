@@ -41,6 +41,7 @@ jobs:
         if: runner.os == 'Linux'
       - run: .ci/follow.py README.md
       - run: HERMA_BIN_DIR=target/release .ci/hosts
+      - run: .ci/guides
 
   # What takes too long for every commit.
   weekly:

@@ -79,7 +79,7 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if !args.dry_run {
         changes.apply(|| homes.iter().try_for_each(install::check_runs))?;
     }
-    changes.describe().iter().try_for_each(output::line)?;
+    changes.describe(args.dry_run).iter().try_for_each(output::line)?;
     make_callable(home, args.dry_run)?;
     warnings.iter().try_for_each(|warning| output::line(format_args!("Note: {warning}.")))?;
     if args.dry_run {

@@ -56,7 +56,7 @@ Examples:
 )]
 struct Herma {
     /// Act on this Hermes profile instead of the one $HERMES_HOME names
-    #[arg(long, short, global = true, value_name = "NAME", value_parser = profile_name)]
+    #[arg(long, short, global = true, value_name = "NAME", value_parser = profile_name, display_order = 900)]
     profile: Option<String>,
     #[command(subcommand)]
     command: Command,

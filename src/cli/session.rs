@@ -42,7 +42,7 @@ enum Action {
     Waive {
         /// The step, as `herma session` names it
         step: String,
-        /// [default: the most recently active]
+        /// The session [default: the most recently active]
         #[arg(long, value_name = "ID")]
         session: Option<String>,
     },

@@ -48,7 +48,7 @@ pub(crate) fn run(args: Args, home: &Home) -> Result<ExitCode> {
     if !args.dry_run {
         changes.apply(|| Ok(()))?;
     }
-    changes.describe().iter().try_for_each(output::line)?;
+    changes.describe(args.dry_run).iter().try_for_each(output::line)?;
     if args.dry_run {
         output::line("This was a dry run: nothing was changed.")?;
         return Ok(ExitCode::SUCCESS);

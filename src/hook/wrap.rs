@@ -24,6 +24,7 @@ const LIMITS: Limits = Limits { patience: Duration::MAX, output_bytes: 1 << 20 }
 #[derive(Parser)]
 #[command(
     name = "herma wrap",
+    bin_name = "herma wrap",
     after_help = "\
 The script reads the event on stdin and must print one JSON object: {} to allow.
 

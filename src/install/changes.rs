@@ -137,7 +137,7 @@ impl Changes {
     }
 
     /// A line for each file, and for the owner's files the lines that come and go.
-    pub(crate) fn describe(&self) -> Vec<String> {
+    pub(crate) fn describe(&self, in_full: bool) -> Vec<String> {
         let link = |(path, target): &(PathBuf, PathBuf)| {
             format!("link {} to {}", path.display(), target.display())
         };
@@ -149,7 +149,9 @@ impl Changes {
                 _ => "change",
             };
             lines.push(format!("{verb} {}", change.path.display()));
-            if change.shows_lines {
+            // A new file displaces nothing of the owner's, and its lines would bury what matters.
+            if change.shows_lines && (in_full || change.before.is_some() && change.after.is_some())
+            {
                 lines.extend(changed_lines(change));
             }
         }

@@ -111,8 +111,9 @@ fn a_key_below_a_table_is_told_to_move_up() {
 
 #[test]
 fn always_keeps_the_encoding_and_the_line_ends() {
+    type Encode<'a> = dyn Fn(&str) -> Vec<u8> + 'a;
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let encodings: [&dyn Fn(&str) -> Vec<u8>; 3] = [
+    let encodings: [&Encode; 3] = [
         &|text| text.replace('\n', "\r\n").into(),
         &|text| format!("\u{feff}{text}").into(),
         &|text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n"))),

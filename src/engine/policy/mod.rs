@@ -27,8 +27,10 @@
 //! };
 //! let call = Call {
 //!     tool: "remove",
+//!     common_name: "remove",
 //!     input: &serde_json::Value::Null,
 //!     actions: vec![Action::Remove { path: Value::literal("docs/a.md") }],
+//!     edits: Vec::new(),
 //!     background: false,
 //!     incidentals: &[],
 //! };
