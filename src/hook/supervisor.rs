@@ -240,7 +240,9 @@ impl Pipes {
     }
 
     fn next_message(&mut self) -> Option<Message> {
-        let Some(end) = memchr::memchr(b'\n', self.messages.get(self.searched..)?) else {
+        // Not `memchr`, whose first call asks the processor what it can do. In a virtual machine that is slow.
+        let mut unsearched = self.messages.get(self.searched..)?.iter();
+        let Some(end) = unsearched.position(|&byte| byte == b'\n') else {
             self.searched = self.messages.len();
             return None;
         };

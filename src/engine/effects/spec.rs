@@ -198,7 +198,7 @@ impl TryFrom<WordList> for Selectors {
 }
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(from = "String")]
 pub enum FormEffect {
     /// The remaining arguments are a command.
     Wrap,
@@ -220,8 +220,28 @@ pub enum FormEffect {
     SqlFile,
     Redis,
     Mongo,
-    #[serde(untagged)]
     Verb(Verb),
+}
+
+// An untagged variant would word an error for each verb, which is a quarter of an ordinary call.
+impl From<String> for FormEffect {
+    fn from(name: String) -> Self {
+        match name.as_str() {
+            "wrap" => Self::Wrap,
+            "shell" => Self::Shell,
+            "print" => Self::Print,
+            "print-token" => Self::PrintToken,
+            "fetch" => Self::Fetch,
+            "connect" => Self::Connect,
+            "send" => Self::Send,
+            "save" => Self::Save,
+            "sql" => Self::Sql,
+            "sql-file" => Self::SqlFile,
+            "redis" => Self::Redis,
+            "mongo" => Self::Mongo,
+            _ => Self::Verb(name.into()),
+        }
+    }
 }
 
 /// The built-in specs, and the owner's.
@@ -250,7 +270,8 @@ impl Specs<'_> {
         let name = path.file_name().to_lowercase();
         let package = name.split('@').next().unwrap_or_default();
         let versioned = package
-            .trim_end_matches(".exe")
+            .strip_suffix(".exe")
+            .unwrap_or(package)
             .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         let family =
             package.split_once('.').map(|(stem, _)| format!("{stem}.*")).unwrap_or_default();

@@ -57,7 +57,7 @@ pub enum Gap {
     UnreadableScript,
 }
 
-const VERBS: [(&str, Verb); 23] = [
+static VERBS: [(&str, Verb); 23] = [
     ("run", Verb::Run),
     ("execute", Verb::Execute),
     ("list", Verb::List),
@@ -93,7 +93,7 @@ impl Verb {
 
     /// The names of all but the hazards.
     pub fn names<'a>() -> impl Iterator<Item = &'a str> + Clone {
-        VERBS.into_iter().map(|(name, _)| name)
+        VERBS.iter().map(|(name, _)| *name)
     }
 
     /// Whether it is more than a plain act on a file or an address.
@@ -109,10 +109,8 @@ impl Verb {
 
 impl From<String> for Verb {
     fn from(name: String) -> Self {
-        VERBS
-            .into_iter()
-            .find(|(known, _)| *known == name)
-            .map_or(Self::Hazard(Hazard(name.into())), |(_, verb)| verb)
+        let known = VERBS.iter().find(|(known, _)| *known == name);
+        known.map_or(Self::Hazard(Hazard(name.into())), |(_, verb)| verb.clone())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The owner's `guard.toml`.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -13,6 +14,7 @@ use super::rule::{Example, Rule, Verdict};
 use super::{UndoSettings, lint};
 use crate::engine::effects::spec::{Program, WordList};
 use crate::engine::effects::{Action, Specs, ToolInput, Verb};
+use crate::engine::packs;
 use crate::engine::text::{self, wildcard};
 
 /// What `extends` can name, and the policy that each adds to the built-in packs.
@@ -57,7 +59,12 @@ pub struct Policy {
     pub programs: Vec<Rc<Program>>,
     #[serde(rename = "rule")]
     pub rules: Vec<Rc<Rule>>,
+    /// Built-in rules are parsed when first needed, so that a call pays only for its own.
+    #[serde(skip)]
+    by_verb: RefCell<HashMap<Verb, Rules>>,
 }
+
+type Rules = Rc<[Rc<Rule>]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -171,6 +178,19 @@ impl Policy {
 
     pub fn specs(&self) -> Specs<'_> {
         Specs { own: &self.programs }
+    }
+
+    /// The built-in rules about an effect, and then the owner's.
+    pub(super) fn rules_about(&self, verb: &Verb) -> Result<Rules> {
+        if let Some(rules) = self.by_verb.borrow().get(verb) {
+            return Ok(rules.clone());
+        }
+        let parse = |json: &&str| serde_json::from_str(json).context("a built-in rule is broken");
+        let own = self.rules.iter().filter(|rule| rule.effects.contains(verb)).cloned().map(Ok);
+        let rules: Rules =
+            packs::rules(verb.name()).iter().map(parse).chain(own).collect::<Result<_>>()?;
+        self.by_verb.borrow_mut().insert(verb.clone(), rules.clone());
+        Ok(rules)
     }
 
     fn extend(&mut self, preset: Self) {

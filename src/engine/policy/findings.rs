@@ -9,8 +9,8 @@ use regex::Regex;
 use super::facts::{EffectFacts, Facts};
 use super::rule::{Condition, Rule, Verdict};
 use crate::engine::budget;
-use crate::engine::effects::{Effect, ScriptFile, Verb};
-use crate::engine::{packs, value};
+use crate::engine::effects::{Effect, ScriptFile};
+use crate::engine::value;
 
 /// A block needs no more reasons than this.
 const MAX_BLOCKS: usize = 16;
@@ -28,12 +28,7 @@ pub struct Finding {
 
 /// The findings of the strictest verdict that any rule gives, as far as the [`budget`] lasts.
 pub(super) fn strictest<'s>(facts: &'s Facts<'s>) -> Result<Vec<Finding>> {
-    let mut matcher = Matcher {
-        facts,
-        rules: HashMap::new(),
-        expressions: HashMap::new(),
-        trusted: HashMap::new(),
-    };
+    let mut matcher = Matcher { facts, expressions: HashMap::new(), trusted: HashMap::new() };
     let all: Vec<EffectFacts> = facts
         .effects
         .iter()
@@ -47,7 +42,6 @@ pub(super) fn strictest<'s>(facts: &'s Facts<'s>) -> Result<Vec<Finding>> {
 
 struct Matcher<'s> {
     facts: &'s Facts<'s>,
-    rules: HashMap<&'s Verb, Rc<[Rc<Rule>]>>,
     expressions: HashMap<String, Regex>,
     trusted: HashMap<&'s str, bool>,
 }
@@ -62,7 +56,7 @@ impl<'s> Matcher<'s> {
         let (policy, mut findings) = (self.facts.policy, Vec::new());
         for (index, of_effect) in all.iter().enumerate() {
             let effect = of_effect.effect;
-            for rule in self
+            for rule in policy
                 .rules_about(&effect.verb)?
                 .iter()
                 .filter(|rule| policy.verdict(rule) == verdict)
@@ -86,26 +80,6 @@ impl<'s> Matcher<'s> {
             }
         }
         Ok(findings)
-    }
-
-    fn rules_about(&mut self, verb: &'s Verb) -> Result<Rc<[Rc<Rule>]>> {
-        if let Some(rules) = self.rules.get(verb) {
-            return Ok(rules.clone());
-        }
-        let own = self
-            .facts
-            .policy
-            .rules
-            .iter()
-            .filter(|rule| rule.effects.contains(verb))
-            .cloned()
-            .map(Ok);
-        let built_in = packs::rules(verb.name())
-            .iter()
-            .map(|json| serde_json::from_str(json).context("a built-in rule is broken"));
-        let rules: Rc<[_]> = built_in.chain(own).collect::<Result<_>>()?;
-        self.rules.insert(verb, rules.clone());
-        Ok(rules)
     }
 
     fn applies(&mut self, rule: &Rule, of_effect: &EffectFacts) -> Result<bool> {

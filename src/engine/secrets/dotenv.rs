@@ -47,7 +47,7 @@ pub(super) fn parse(mut text: &str) -> Vec<Binding<'_>> {
 
 /// The name that starts a line, and what follows its `=`.
 fn name(text: &str) -> Option<(&str, &str)> {
-    let (head, rest) = text.split_at(memchr::memchr3(b'=', b'#', b'\n', text.as_bytes())?);
+    let (head, rest) = text.split_at(text.bytes().position(|byte| b"=#\n".contains(&byte))?);
     let exported = head.strip_prefix("export").filter(|name| name.starts_with([' ', '\t']));
     let name = exported.unwrap_or(head).trim().trim_matches('\'');
     Some((name, rest.strip_prefix('=')?.trim_start_matches([' ', '\t'])))

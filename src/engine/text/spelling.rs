@@ -72,7 +72,7 @@ pub fn shown(spelt: &str) -> Cow<'_, str> {
 
 fn is_plain(text: &str) -> bool {
     // Every escape and every mark starts with one of these bytes.
-    memchr::memchr2(0xf3, 0xf4, text.as_bytes()).is_none()
+    text.is_ascii() || memchr::memchr2(0xf3, 0xf4, text.as_bytes()).is_none()
 }
 
 fn escape(byte: u8) -> Option<char> {

@@ -72,7 +72,7 @@ pub(crate) trait Marked {
 impl Marked for str {
     fn is_exact(&self) -> bool {
         // Every mark starts with this byte, and nothing else does.
-        memchr::memchr(0xf4, self.as_bytes()).is_none()
+        !self.as_bytes().contains(&0xf4)
     }
 
     fn has_unknown(&self) -> bool {

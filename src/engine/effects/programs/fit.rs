@@ -65,7 +65,7 @@ fn leading(words: &[&str], operands: &[Operand]) -> Option<usize> {
 fn is_any_of(patterns: &str, text: &str) -> bool {
     text.len() < 1024 && {
         let text = text.unglobbed().to_lowercase();
-        alternatives(patterns).any(|pattern| wildcard(&pattern.to_lowercase(), &text))
+        alternatives(&patterns.to_lowercase()).any(|pattern| wildcard(pattern, &text))
     }
 }
 
