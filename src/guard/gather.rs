@@ -1,6 +1,5 @@
 //! Gathering the policy, the call and the context that the engine judges by.
 
-use std::env;
 use std::path::{self, Path};
 
 use anyhow::{Context as _, Result};
@@ -78,9 +77,8 @@ impl Guard {
 
     fn tracker<'a>(&'a self, event: &'a Event) -> Result<Tracker<'a>> {
         let mut tracker = self.setup.tracker(NAME, event)?;
-        let executable = self.setup.is_live.then(env::current_exe);
-        let own = [path::absolute(&self.setup.config.path)].into_iter().chain(executable);
-        tracker.start.own_files = own.flatten().map(spell_path).collect();
+        let own = [path::absolute(&self.setup.config.path).ok(), self.setup.executable.clone()];
+        tracker.start.own_files = own.into_iter().flatten().map(spell_path).collect();
         tracker.start.reserved_port = PERCEPTION_PORT;
         if self.setup.is_live && event.kind == EventKind::BeforeTool {
             tracker.doubt_if_unwritable();

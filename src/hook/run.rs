@@ -127,6 +127,7 @@ impl Hook {
             config: ConfigFile::optional(home.config(self.name)),
             dry_run: false,
             is_live: false,
+            executable: None,
         }
     }
 
@@ -139,7 +140,9 @@ impl Hook {
             deadline: self.deadline,
             host: named_host(),
         };
-        supervisor.run(|worker| self.work(worker))
+        // In the worker this would cost a new entry in /proc.
+        let executable = env::current_exe().ok();
+        supervisor.run(|worker| self.work(worker, executable))
     }
 
     /// The wiring's own command lines skip clap, whose start-up shows in the time of a call.
@@ -166,7 +169,7 @@ impl Hook {
         }
     }
 
-    fn work(&self, worker: &mut Worker) -> Result<()> {
+    fn work(&self, worker: &mut Worker, executable: Option<PathBuf>) -> Result<()> {
         process::limit_memory(MAX_MEMORY_BYTES);
         let Some(Arguments { host, config, dry_run, supervision }) = self.arguments(worker)? else {
             return Ok(());
@@ -179,7 +182,13 @@ impl Hook {
         let (host, kind, payload) = supervision.open(host, &bytes, worker)?;
         let home = Home::from_env()?;
         let home = if is_default { home.expecting_default_host() } else { home };
-        let setup = Setup { host, dry_run, is_live: true, ..self.setup(&home).with_config(config) };
+        let setup = Setup {
+            host,
+            dry_run,
+            is_live: true,
+            executable,
+            ..self.setup(&home).with_config(config)
+        };
         let event = setup.host.event(kind, &payload, &setup.home)?;
         let answer = (self.answer)(&event, &setup)?;
         worker.answer(setup.host.reply(&answer.decision));

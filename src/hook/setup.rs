@@ -22,8 +22,10 @@ pub struct Setup {
     pub config: ConfigFile,
     /// Answer as usual, but record nothing.
     pub dry_run: bool,
-    /// Whether this process stands where the agent does, so that its variables and its executable count.
+    /// Whether this process stands where the agent does, so that its variables count.
     pub is_live: bool,
+    /// That of a live hook.
+    pub executable: Option<PathBuf>,
 }
 
 impl Setup {

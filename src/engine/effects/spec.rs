@@ -1,5 +1,7 @@
 //! Program specs: data that says what a program's arguments do. `docs/rules.md` has the format.
 
+use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::rc::Rc;
 
 use serde::Deserialize;
@@ -244,6 +246,17 @@ impl From<String> for FormEffect {
     }
 }
 
+/// Parsed once, though judging and redacting both ask for it.
+fn built_in(json: &'static str) -> Result<Rc<Program>, serde_json::Error> {
+    thread_local! {
+        static PARSED: RefCell<BTreeMap<*const u8, Rc<Program>>> = const { RefCell::new(BTreeMap::new()) };
+    }
+    PARSED.with_borrow_mut(|parsed| match parsed.entry(json.as_ptr()) {
+        Entry::Occupied(known) => Ok(known.get().clone()),
+        Entry::Vacant(new) => Ok(new.insert(serde_json::from_str(json)?).clone()),
+    })
+}
+
 /// The built-in specs, and the owner's.
 #[derive(Clone, Copy, Default)]
 pub struct Specs<'a> {
@@ -276,8 +289,7 @@ impl Specs<'_> {
         let family =
             package.split_once('.').map(|(stem, _)| format!("{stem}.*")).unwrap_or_default();
         for name in [package, versioned.trim_end_matches('-'), &family] {
-            let built_in =
-                packs::programs(name).map(|json| serde_json::from_str(json).map(Rc::new));
+            let built_in = packs::programs(name).map(built_in);
             let own = self
                 .own
                 .iter()
