@@ -131,13 +131,15 @@ impl Net<'_, '_> {
                 versions.push(Version::of(path, entry, content));
             }
         }
+        for (path, entry) in &scan.folders {
+            blobs.remove(path);
+            versions.push(Version::of(path, entry, Content::Folder));
+        }
         // What is left of the commit was deleted, or lies where the walk did not go.
         versions.extend(blobs.keys().map(|path| match sys::entry_at(path) {
             Some(entry) => Version::of(path, &entry, Content::Unsaved(Unsaved::Excluded)),
             None => Version::absent(path),
         }));
-        versions
-            .extend(scan.folders.iter().map(|(path, it)| Version::of(path, it, Content::Folder)));
 
         versions.sort_unstable_by(|one, other| one.path.cmp(&other.path));
         let need = if catch.holds_owners_work { Need::Precaution } else { Need::Intermediate };

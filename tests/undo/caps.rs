@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::project::{Project, owners, snapshot};
+use super::project::{Project, owners, snapshot, tick};
 
 fn size(project: &Project) -> usize {
     snapshot(&project.store()).values().map(|(_, bytes)| bytes.len()).sum()
@@ -38,6 +38,8 @@ fn a_full_store_asks_before_a_loss_and_keeps_what_a_call_relied_on() {
     let pinned = project.write("Documents/old.md", filler(0, 200));
     project.next_turn();
     project.agent("rm ~/Documents/old.md");
+    // A file born in the same tick as the end of a call would be the agent's.
+    tick();
     project.put("large", filler(1, 200));
     project.next_session("s2");
     project.asks("rm large", "not-saved");

@@ -60,6 +60,17 @@ fn apply(top: &Path, changes: &[(PathBuf, Change)]) {
     }
 }
 
+#[test]
+fn a_folder_in_the_place_of_a_committed_file_comes_back() {
+    let project = Project::clean();
+    project.shell("rm README.md && mkdir README.md");
+    project.install_tool("rmdir README.md");
+    let before = project.work();
+    project.agent("tool");
+    project.undo_session();
+    project.assert_holds(&before);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, failure_persistence: None, ..ProptestConfig::default() })]
 
