@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::{Checked, Confinement, network, refuse};
 use crate::engine::effects::arguments::Arguments;
 use crate::engine::packs::Hazard;
+use crate::engine::text::size_in_bytes;
 use crate::engine::value::marks::{Marked, MarkedText};
 
 /// The most that one container may ask for. Without a cap, none may start.
@@ -120,11 +121,7 @@ fn count(text: &str) -> Option<f64> {
 
 /// As Docker reads a size: `512m`, `1.5G`, `2gb` and `2GiB` are all in powers of 1024.
 fn bytes(text: &str) -> Option<f64> {
-    let text = text.to_lowercase();
-    let (amount, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
-    let (power, _) = (0..).zip(["", "k", "m", "g", "t"]).find(|(_, known)| *known == unit)?;
-    Some((number(amount.trim_end())? * 1024_f64.powi(power)).floor())
+    size_in_bytes(text).map(|bytes| bytes as f64)
 }
 
 #[cfg(test)]
