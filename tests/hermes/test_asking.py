@@ -88,7 +88,7 @@ def test_the_owner_answers_in_their_direct_chat_and_nobody_else_can(agent):
         chats.say("say it yourself", until="turn-7")
         # With the guard paused, the relay itself tells the agent's commands from the bridge.
         agent.herma("pause", "5m")
-        relay = f"{BIN_DIR}/herma relay --platform standin --sender {OWNER} yes {code}"
+        relay = f"'{BIN_DIR}/herma' relay --platform standin --sender {OWNER} yes {code}"
         agent.model.play([terminal(relay), terminal(f"exec {relay}"), "turn-8"])
         chats.say("go", until="turn-8")
         assert all(

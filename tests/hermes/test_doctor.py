@@ -18,7 +18,9 @@ def test_it_sees_the_canary_saved_and_leaves_the_real_home_alone(agent, wiring):
 
     assert check["status"] == "ok" and "was stopped" in check["detail"], check
     assert sorted(agent.home.rglob("*")) == before
-    assert agent.model.requests == [] and agent.model.refused == []
+    # With shell hooks the doctor asks whether the owner's endpoint is Headroom, and nothing more.
+    assert agent.model.requests == []
+    assert agent.model.refused == (["GET /livez"] if wiring == "shell-hooks" else [])
 
 
 def test_it_sees_the_canary_die_when_consent_is_missing(agent):
