@@ -10,13 +10,13 @@ impl EffectFacts<'_> {
     /// Whether it deletes or replaces a secret file of the owner's that holds a credential.
     pub(super) fn destroys_credential(&self) -> bool {
         let facts = self.facts;
-        !self.is_rewrite_or_backup()
-            && facts.destroys_any(self.effect, |path, entry| {
-                facts.holds_secret(path, entry) && {
-                    let bytes = facts.machine().read(path, MAX_SECRET_FILE_BYTES);
-                    bytes.map_or(true, |bytes| holds_credential(&bytes, facts.layout_of(path)))
-                }
-            })
+        // Few calls get as far as the second test, which looks at every effect.
+        facts.destroys_any(self.effect, |path, entry| {
+            facts.holds_secret(path, entry) && {
+                let bytes = facts.machine().read(path, MAX_SECRET_FILE_BYTES);
+                bytes.map_or(true, |bytes| holds_credential(&bytes, facts.layout_of(path)))
+            }
+        }) && !self.is_rewrite_or_backup()
     }
 
     /// Whether the new content comes from the file itself by way of another, as in an edit through
