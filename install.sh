@@ -38,17 +38,30 @@ need_toolchain() {
 build() {
     name=$1
     shift
-    messages=$(cargo rustc --manifest-path "$source/Cargo.toml" --locked --profile "${HERMA_BUILD_PROFILE:-release}" \
+    # The link order knows functions by their names in this form.
+    messages=$(CARGO_BUILD_RUSTFLAGS="${CARGO_BUILD_RUSTFLAGS:-} -Csymbol-mangling-version=v0" \
+        cargo rustc --manifest-path "$source/Cargo.toml" --locked --profile "${HERMA_BUILD_PROFILE:-release}" \
         --message-format=json-render-diagnostics --bin "$name" -- "$@") || return
     printf '%s\n' "$messages" | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
 # A hook starts over twice as fast when it is static and not relocatable. `herma` and `recall`
 # resolve host names, which a static glibc cannot do.
+build_static() {
+    hook=$(build "$@" -C target-feature=+crt-static -C relocation-model=static) &&
+        "$hook" --version >/dev/null
+}
+
+# `.ci/link-order.py` explains the order. It is for Rust's own linker: GNU ld takes minutes over it.
+build_in_order() {
+    lld=$(rustc --print target-libdir 2>/dev/null)/../bin/gcc-ld
+    [ -d "$lld" ] && build_static "$1" -C link-arg=-B"$lld" -C link-arg=-fuse-ld=lld \
+        -C link-arg=-Tsrc/bin/link-order.ld ${HERMA_LINK_MAPS:+-C "link-arg=-Wl,-Map=$HERMA_LINK_MAPS/$1.map"}
+}
+
 build_hook() {
     if [ "$(uname -s)" = Linux ]; then
-        hook=$(build "$1" -C target-feature=+crt-static -C relocation-model=static) &&
-            "$hook" --version >/dev/null && return
+        if build_in_order "$1" || build_static "$1"; then return; fi
         echo "install.sh: static linking does not work here; building $1 the ordinary way" >&2
     fi
     build "$1" >/dev/null

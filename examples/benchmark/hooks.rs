@@ -35,6 +35,8 @@ impl Bench<'_> {
         .concat();
         let event = self.event("PreToolUse", "Bash", json!({"command": "git status"}), json!({}));
         self.report("guard: git status from Claude Code", &hook, &event)?;
+        #[cfg(target_os = "linux")]
+        self.idle_guard()?;
         let program = |n| {
             format!(
                 "[[program]]\nnames = \"tool{n}\"\ndoes = [{{ words = \"wipe\", effect = \"wipe{n}\" }}]\n\n"
@@ -60,6 +62,18 @@ impl Bench<'_> {
             &self.terminal("git status"),
         )?;
         Ok(files.iter().try_for_each(fs::remove_file)?)
+    }
+
+    /// As after a restart or a long pause: what comes back from disk is mapped in smaller pages.
+    #[cfg(target_os = "linux")]
+    fn idle_guard(&self) -> Result<()> {
+        let path = self.home.path().join("idle-guard");
+        fs::copy(self.arguments.folder.join("guard"), &path)?;
+        let file = fs::File::open(&path)?;
+        file.sync_all()?;
+        rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed)?;
+        let (hook, event) = ([path.display().to_string()], self.terminal("git status"));
+        self.report("guard: git status, read back from disk", &hook, &event)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

@@ -13,6 +13,7 @@ mod recall;
 mod replay;
 mod undo;
 
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -51,7 +52,16 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let arguments = Arguments::parse();
+    let mut arguments = Arguments::parse();
+    // Copies, as an install makes: how a file was written decides how fast it starts.
+    let installed = tempfile::tempdir()?;
+    for name in ["herma", "guard", "validate", "perception-context", "recall"] {
+        let built = arguments.folder.join(name);
+        if built.exists() {
+            fs::copy(built, installed.path().join(name))?;
+        }
+    }
+    arguments.folder = installed.path().into();
     println!("| Case | Median | `cat` | Ratio | Peak memory |\n|---|---|---|---|---|");
     let is_wanted = |name| arguments.only.is_empty() || arguments.only.iter().any(|it| it == name);
     let mut parts = PARTS.into_iter().filter(|(name, _)| is_wanted(*name));

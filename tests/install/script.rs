@@ -11,7 +11,7 @@ use crate::support::{Sandbox, executable};
 
 const CARGO: &str = r#"#!/bin/sh
 echo "$*" >>"$HOME/builds"
-case $* in *crt-static*) [ -z "$NO_STATIC" ] || exit 101 ;; esac
+case $* in *"${REFUSED:-nothing}"*) exit 101 ;; esac
 while [ "$1" != --bin ]; do shift; done
 echo '{"reason":"compiler-artifact","executable":null}'
 echo "{\"reason\":\"compiler-artifact\",\"executable\":\"$BUILT/$2\",\"fresh\":true}"
@@ -26,8 +26,10 @@ fn script(sandbox: &Sandbox) -> Command {
 
 fn with_cargo() -> Sandbox {
     let sandbox = Sandbox::new();
-    let cargo = sandbox.write("tools/cargo", CARGO);
-    fs::set_permissions(cargo, fs::Permissions::from_mode(0o755)).unwrap();
+    for (name, text) in [("cargo", CARGO), ("rustc", "#!/bin/sh\necho \"$HOME/rust/lib\"")] {
+        let tool = sandbox.write(&format!("tools/{name}"), text);
+        fs::set_permissions(tool, fs::Permissions::from_mode(0o755)).unwrap();
+    }
     sandbox
 }
 
@@ -47,8 +49,27 @@ fn it_builds_all_five_and_passes_its_options_on() {
 #[test]
 fn it_does_without_static_linking() {
     let sandbox = with_cargo();
-    script(&sandbox).env("NO_STATIC", "1").assert().success();
+    script(&sandbox).env("REFUSED", "crt-static").assert().success();
     assert!(sandbox.read("builds").contains("--bin guard --\n"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn it_orders_a_hook_where_rusts_own_linker_can() {
+    for (has_linker, refused, is_ordered) in
+        [(true, "", true), (true, "link-order", false), (false, "", false)]
+    {
+        let sandbox = with_cargo();
+        sandbox.write("rust/lib/libstd.rlib", "");
+        if has_linker {
+            sandbox.write("rust/bin/gcc-ld/ld.lld", "");
+        }
+        script(&sandbox).arg("--build-only").env("REFUSED", refused).assert().success();
+        let builds = sandbox.read("builds");
+        let last = builds.lines().rfind(|line| line.contains("--bin guard")).unwrap();
+        assert!(last.contains("+crt-static"), "{last}");
+        assert_eq!(last.contains("-Tsrc/bin/link-order.ld"), is_ordered, "{last}");
+    }
 }
 
 #[test]
