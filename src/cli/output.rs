@@ -50,3 +50,16 @@ pub(super) fn from_home(path: &str, home: &Home) -> String {
     let inside = Path::new(path).strip_prefix(&home.user).map(|rest| Path::new("~").join(rest));
     text::one_line(&inside.map_or(path.into(), |short| short.display().to_string()), 4096)
 }
+
+/// `1 call`, `14,210 calls`.
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `14,210`.
+pub(super) fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::hosts;
 use super::log::moment;
-use super::{hosts, output};
+use super::output::{self, counted, grouped};
 use crate::engine::policy::{Allowance, Mode, Policy, Verdict};
 use crate::engine::text;
 use crate::guard::{Guard, HOOK};
@@ -209,17 +210,5 @@ impl Page<'_> {
         let lines: String = editable.into_iter().chain(workspaces).collect();
         let edit = self.home.command("config edit guard");
         (!lines.is_empty()).then(|| format!("To spare the most stops (`{edit}`):{lines}"))
-    }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-/// `14,210`.
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use super::log::moment;
-use super::output;
+use super::output::{self, counted};
 use crate::engine::text;
 use crate::guard::{Guard, HOOK};
 use crate::home::Home;
@@ -80,19 +80,19 @@ impl Page<'_> {
         for (session, rows) in busy {
             let Session { id, host, directory, first, last, calls, .. } = session;
             let (id, place) = (self.quote(id), self.quote(&self.short(directory, "")));
+            let calls = counted(*calls as u64, "call");
             let (first, last) = (first.strftime("%F %R"), last.strftime("%R"));
             let host = crate::host::named(host)
                 .map(|it| format!(" of {}", it.title()))
                 .unwrap_or_default();
             page += &self.section(
-                &format!("Session {id}{host} in {place}, {first} to {last} UTC, {calls} calls"),
+                &format!("Session {id}{host} in {place}, {first} to {last} UTC, {calls}"),
                 &rows,
             );
         }
         if !quiet.is_empty() {
-            let calls: usize = quiet.iter().map(|(session, _)| session.calls).sum();
-            page +=
-                &format!("Sessions that changed nothing: {}, with {calls} calls.\n\n", quiet.len());
+            let calls = counted(quiet.iter().map(|(it, _)| it.calls as u64).sum(), "call");
+            page += &format!("Sessions that changed nothing: {}, with {calls}.\n\n", quiet.len());
         }
         let waiting = report.waiting.iter().map(|it| {
             let approve = self.quote(&self.home.command(&format!("approve {}", it.code)));

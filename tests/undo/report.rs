@@ -45,7 +45,7 @@ fn one_screen_tells_the_night() {
         " Tidy up\n",
         "pushes     git push -q origin main\n",
         "git push -f (ask git-force-push), cat ~/.ssh/id_rsa (block print-secret)\n",
-        "Sessions that changed nothing: 1",
+        "Sessions that changed nothing: 1, with 1 call.",
         "waiting    herma approve ",
     ];
     assert!(
