@@ -40,7 +40,7 @@ build() {
     shift
     # The link order knows functions by their names in this form.
     messages=$(CARGO_BUILD_RUSTFLAGS="${CARGO_BUILD_RUSTFLAGS:-} -Csymbol-mangling-version=v0" \
-        cargo rustc --manifest-path "$source/Cargo.toml" --locked --profile "${HERMA_BUILD_PROFILE:-release}" \
+        cargo rustc --manifest-path "$source/Cargo.toml" --locked --profile release \
         --message-format=json-render-diagnostics --bin "$name" -- "$@") || return
     printf '%s\n' "$messages" | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }

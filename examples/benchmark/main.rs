@@ -53,7 +53,7 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let mut arguments = Arguments::parse();
-    // Copies, as an install makes: how a file was written decides how fast it starts.
+    // Fresh copies, because how a file was written decides how fast it starts.
     let installed = tempfile::tempdir()?;
     for name in ["herma", "guard", "validate", "perception-context", "recall"] {
         let built = arguments.folder.join(name);

@@ -193,7 +193,9 @@ fn content(path: &Path) -> Result<Option<Content>> {
 fn set(path: &Path, content: Option<&Content>) -> Result<()> {
     match content {
         Some(content) => {
-            sys::fs::replace_from(path, content.reader()?, content.mode, Durability::Synced)
+            // Linux caches what is written in large pieces in large pages, which start faster.
+            let source = BufReader::with_capacity(2 << 20, content.reader()?);
+            sys::fs::replace_from(path, source, content.mode, Durability::Synced)
         }
         None => fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display())),
     }
