@@ -23,10 +23,22 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 HOOKS = ("guard", "validate")
 BENCHMARK_PARTS = ("call", "guard", "masking", "saving")
+# Any edit changes what is inlined, so a build that inlines little names what may come to stand alone.
+BUILDS: tuple[dict[str, str], ...] = (
+    {},
+    {"CARGO_PROFILE_RELEASE_LTO": "off", "CARGO_PROFILE_RELEASE_CODEGEN_UNITS": "1024"},
+)
 
 MAP_LINE = re.compile(r"^ *(\w+) +\w+ +(\w+) +\d+ +(.+):\((\.text.*)\)$", re.MULTILINE)
-# Crates' hashes, offsets into the name and the numbers of impls differ from build to build.
-VOLATILE = re.compile(r"Cs[^\W_]{9,11}_|B[^\W_]{0,2}_|(?<=[MX])s[^\W_]{0,2}_|\.llvm\.\d+|\.\d+$")
+# The parts of a function's name that differ between builds.
+VOLATILE = re.compile(
+    r"""Cs[^\W_]{9,11}_         # a crate's hash
+    | B[^\W_]{0,2}_             # an offset into the name
+    | (?<=[MX])s[^\W_]{0,2}_    # the number of an impl
+    | 13drop_in_place           # `drop_glue` in later compilers
+    | \.llvm\.\d+ | \.\d+$""",
+    re.VERBOSE,
+)
 # What follows tells few functions apart.
 MAX_PATTERN = 200
 
@@ -69,9 +81,9 @@ def executed(trace: Path, layout: list[Section]) -> Iterator[Pattern]:
             yield section.pattern
 
 
-def trace_benchmark(scratch: Path) -> None:
+def trace_benchmark(build: dict[str, str], scratch: Path) -> None:
     """Leaves a map for each hook in `scratch`, and a trace named for each process id."""
-    environment = {**os.environ, "HERMA_LINK_MAPS": str(scratch)}
+    environment = {**os.environ, **build, "HERMA_LINK_MAPS": str(scratch)}
     folder = subprocess.check_output([ROOT / "install.sh", "--build-only"], env=environment)
     for hook in HOOKS:
         # A traced block that went on into a callee would hide it.
@@ -98,15 +110,21 @@ def script(users: dict[Pattern, set[int]]) -> Iterator[str]:
     yield "} } INSERT BEFORE .text;\n"
 
 
+def processes(build: dict[str, str]) -> Iterator[set[Pattern]]:
+    """The code that each process of the benchmark runs, in the order in which they start."""
+    with tempfile.TemporaryDirectory() as scratch:
+        trace_benchmark(build, Path(scratch))
+        layouts = {f".{hook}": sections(Path(scratch, f"{hook}.map")) for hook in HOOKS}
+        for trace in sorted(Path(scratch).glob("[0-9]*"), key=lambda trace: int(trace.stem)):
+            yield set(executed(trace, layouts[trace.suffix]))
+
+
 def main() -> None:
     users: dict[Pattern, set[int]] = defaultdict(set)
-    with tempfile.TemporaryDirectory() as scratch:
-        trace_benchmark(Path(scratch))
-        for hook in HOOKS:
-            layout = sections(Path(scratch, f"{hook}.map"))
-            for trace in Path(scratch).glob(f"*.{hook}"):
-                for code in executed(trace, layout):
-                    users[code].add(int(trace.stem))
+    for build in BUILDS:
+        for number, process in enumerate(processes(build)):
+            for code in process:
+                users[code].add(number)
     (ROOT / "src/bin/link-order.ld").write_text("".join(script(users)))
 
 

@@ -9,13 +9,16 @@ SECTIONS { .text.common : {
 *libc*.a:register[-.]*(.text*)
 *libc*.a:strlen[-.]*(.text*)
 *libc*.a:strncmp[-.]*(.text*)
-*(.text._RINvMNtNt*5herma4hook7processNt*5Child4forkNCINvM*Nt*10supervisorNt*10Supervisor3runNCNvM*Nt*3runNt*4Hook4main0E0E*
+*(.text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellxEE15initialize_withNCNvM*3set0uE*5herma*
+  .text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellxEE4withNvM*3getxE*5herma*
+  .text._RINvMNtNt*5herma4hook7processNt*5Child4forkNCINvM*Nt*10supervisorNt*10Supervisor3runNCNvM*Nt*3runNt*4Hook4main0E0E*
   .text._RNv*7___rustc12___rust_alloc*
   .text._RNv*7___rustc14___rust_dealloc*
   .text._RNv*7___rustc14___rust_realloc*
   .text._RNv*7___rustc35___rust_no_alloc_shim_is_unstable_v2*
   .text._RNvM*Nt*10serde_json4readNt*9SliceRead14skip_to_escape*
   .text._RNvM*Nt*4core3fmtNt*9Formatter3pad*
+  .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*5herma*
   .text._RNvM*NtNt*4core3ffi5c_strNt*4CStr19from_bytes_with_nul*
   .text._RNvNt*3std3env7args_os*
   .text._RNvNt*4core3fmt5write*
@@ -26,10 +29,16 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*10serde_json4readNt*9SliceReadNt*4Read9parse_str*
   .text._RNvX*Nt*4core3fmtReNt*7Display3fmt*5herma*
   .text._RNvX*Nt*4core3fmteNt*7Display3fmt*
+  .text._RNvX*Nt*5alloc3vecINt*3VecAhj19_ENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write9write_str*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VecNt*14pulldown_cmark9AlignmentEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNt*14pulldown_cmark9AlignmentENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNt*3std3ffi6os_str8OsStringENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*3std3sys2fd4unixNt*8FileDescNtNtNtNt*2os2fd5owned4AsFd5as_fd*
   .text._RNvXNtNtNt*5herma6engine6budget5meterNt*7MeteredNtNtNt*4core5alloc6global11GlobalAlloc5alloc*
+  .text._RNvXNtNtNt*5herma6engine6budget5meterNt*7MeteredNtNtNt*4core5alloc6global11GlobalAlloc7realloc*
+  .text._RNvYNCNKNvNtNtNt*5herma6engine6budget5meter4WALL0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellxEEEEE9call_once*
+  .text._RNvYNCNKNvNtNtNt*5herma6engine6budget5meter4WORK0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellxEEEEE9call_once*
   .text._RNvYNCNKNvNtNtNt*5herma6engine6budget5meter5BYTES0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellxEEEEE9call_once*
   .text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*
   .text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*5herma*
@@ -45,14 +54,18 @@ SECTIONS { .text.common : {
 *libc*.a:write[-.]*(.text*)
 *(.text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE4next*5herma*
   .text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec3now*
-  .text._RNvNtNt*4core5slice6memchr14memchr_aligned*)
+  .text._RNvNtNt*4core5slice6memchr14memchr_aligned*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*)
 *libc*.a:clock_gettime[-.]*(.text*)
 *libc*.a:getrandom[-.]*(.text*)
 *libc*.a:memset[-.]*(.text*)
+*(.text._RNvX*NtNt*4core5array5drainINt*5DrainAhj8_Kj3_INtNtNt*3ops9try_trait7Wrappedy*NvM*Nt*3numy13from_le_bytesEENtNt*4drop4Drop4drop*5herma*
+  .text._RNvYINtNtNt*4core5slice4iter4IterbENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
 *libc*.a:_exit[-.]*(.text*)
 *(.text.unlikely._RNvM*Nt*10serde_json4readNt*9SliceRead19skip_to_escape_slow*)
-*(.text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec*)
+*(.text._RINvX*NtNt*10serde_core2de5implsNt*13StringVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*5herma*)
 *libc*.a:open64_nocancel[-.]*(.text*)
+*(.text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec*)
 *libc*.a:close_nocancel[-.]*(.text*)
 *libc*.a:fstat64[-.]*(.text*)
 *libc*.a:fstatat64[-.]*(.text*)
@@ -70,13 +83,20 @@ SECTIONS { .text.common : {
 *libc*.a:strchr[-.]*(.text*)
 *libc*.a:strchrnul[-.]*(.text*)
 *libc*.a:strnlen[-.]*(.text*)
+*(.text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE16parse_whitespace*5herma*)
 *(.text._RNvMNt*3std4timeNt*7Instant7elapsed*)
 *libc*.a:pipe2[-.]*(.text*)
-*(.text._RINvM*NtNt*5herma4hook10supervisorNt*10Supervisor3runNCNvM*Nt*3runNt*4Hook4main0E*
+*(.text._RINvM*Nt*4core5arrayANtNtNtNt*6rustix7backend5event7poll_fd6PollFdj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitbEINt*7Wrappedb*NCNvM*NtNt*5herma4hook10supervisorNt*5Pipes4reads_0EE*
+  .text._RINvM*Nt*4core5arrayARNtNt*3std2fs4Filej2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitNtNtNtNt*6rustix7backend5event7poll_fd6PollFdEINt*7Wrapped*NCNvM*NtNt*5herma4hook10supervisorNt*5Pipe*
+  .text._RINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNtNtNt*4core4iter8adapters6cloned6ClonedINtNt*4take4TakeINtNtNt*5slice4iter4IterhEEEE*5herma*
+  .text._RINvM*Nt*5alloc3vecINt*3VechE5drainINtNtNt*4core3ops5range16RangeToInclusivejEE*5herma*
+  .text._RINvM*NtNt*5herma4hook10supervisorNt*10Supervisor3runNCNvM*Nt*3runNt*4Hook4main0E*
   .text._RINvM*NtNtNt*5alloc11collections5btree6removeINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutjNtNtNtNtNtNt*3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNt*4LeafENt*2KVE14remove_leaf_*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read9SliceReadNtNtNt*5herma4hook10supervisor7MessageE*
+  .text._RINvNtNt*4core5slice5index5rangeINtNtNt*3ops5range16RangeToInclusivejEE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*13VariantAccessNtNt*4read9SliceReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNt*5herma4hook10supervisors1_1__Nt*7Message*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENCNvNtNt*5herma4hook3run10named_hosts_0ENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvM*Nt*7flat*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*4take4TakeINtNtNt*5slice4iter4IterhEEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callhNCINvM*Nt*5alloc3vecINt*3VechE14extend*
   .text._RINvXNvNtNt*5herma4hook10supervisors1_1__Nt*7MessageNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvXNvXNvNtNt*5herma4hook10supervisors1_1__Nt*7MessageNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
   .text._RNCINvM*NtNt*3std4sync4onceNt*4Once15call_once_forceNCINvMNt*9once_lockINt*8OnceLockINtNt*14reentrant_lock13ReentrantLockINtNt*4core4cell7RefCellINtNtNtNt*2io8buffered10linewriter10LineWriterNt*
@@ -84,6 +104,7 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNt*5herma4hook10supervisorNt*10Supervisor5watch*
   .text._RNvM*NtNt*5herma4hook3runNt*4Hook4main*
   .text._RNvM*NtNtNt*3std2io8buffered9bufwriterINt*9BufWriterNtNt*5stdio9StdoutRawE9flush_buf*
+  .text._RNvMNtNt*5herma4hook7processNt*5Child6finish*
   .text._RNvNt*3std2rt19lang_start_internal*
   .text._RNvNt*3std3env11current_exe*
   .text._RNvNtNt*3std2io5stdio6stdout*
@@ -98,6 +119,15 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*3std2io5stdioNt*6StdoutNt*5Write9write_all*
   .text._RNvX*NtNt*3std2io5stdioNt*9StdoutRawNt*5Write9write_all*
   .text._RNvX*NtNt*3std2io5stdioRNt*6StdoutNt*5Write9write_all*
+  .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedNtNtNtNt*6rustix7backend5event7poll_fd6PollFdRNtNt*3std2fs4FileNCNvM*NtNt*5herma4hook10supervisorNt*5Pipes4read0EINtNt*8function5FnMutT*EE8call_mut*
+  .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedbNtNtNtNt*6rustix7backend5event7poll_fd6PollFdNCNvM*NtNt*5herma4hook10supervisorNt*5Pipes4reads_0EINtNt*8function5FnMutT*EE8call_mut*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainNtNtNtNt*6rustix7backend5event7poll_fd6PollFdKj2_INtNtNt*3ops9try_trait7Wrappedb*NCNvM*NtNt*5herma4hook10supervisorNt*5Pipes4reads_0EEINtNt*8function5FnMut*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainRNtNt*3std2fs4FileKj2_INtNtNt*3ops9try_trait7WrappedNtNtNtNt*6rustix7backend5event7poll_fd6PollFd*NCNvM*NtNt*5herma4hook10supervisorNt*5Pipes4read0EEINtNt*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VechEINt*18SpecFromIterNestedhINtNt*5drain5DrainhEE9from_iter*5herma*
+  .text._RNvX*NtNt*5alloc3vec5drainINt*5DrainhENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNt*5alloc3vec5drainINt*5DrainhENtNtNtNt*4core4iter6traits8iterator8Iterator9size_hint*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkReNCNvNtNt*5herma4hook3run10named_hosts0_0E0INt*5FnMutTu*EE8call_mut*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*4take4TakeINtNtNt*5slice4iter4IterhEEENtNtNt*6traits8iterator8Iterator9size_hint*5herma*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapNtNt*3std3env6ArgsOsNCNvNtNt*5herma4hook3run10named_host0EE9f*
   .text.main*
   .text.unlikely._RINvMNtNt*3std4sync9once_lockINt*8OnceLockINtNt*14reentrant_lock13ReentrantLockINtNt*4core4cell7RefCellINtNtNtNt*2io8buffered10linewriter10LineWriterNtNt*5stdio9StdoutRawEEEE10initiali*)
@@ -174,14 +204,23 @@ SECTIONS { .text.common : {
 *(.text._RNvX*NtNt*3std2io5stdioNt*6StderrNt*5Write9write_all*
   .text._RNvX*NtNt*3std2io5stdioNt*9StderrRawNt*5Write9write_all*
   .text._RNvX*NtNt*3std2io5stdioRNt*6StderrNt*5Write9write_all*)
-*(.text._RINvNtNt*3std3sys9backtrace28___rust_begin_short_backtraceFENtNt*7process8ExitCode*E*5guard*
+*(.text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*)
+*(.text._RINvNt*3std2rt10lang_startNtNt*7process8ExitCodeE*5guard*
+  .text._RINvNtNt*3std3sys9backtrace28___rust_begin_short_backtraceFENtNt*7process8ExitCode*E*5guard*
   .text._RNCINvNt*3std2rt10lang_startNtNt*7process8ExitCodeE0*5guard*
   .text._RNv*5guard4main*)
-*(.text._RNvXNtNtNt*5herma6engine6budget5meterNt*7MeteredNtNtNt*4core5alloc6global11GlobalAlloc7realloc*)
-*(.text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*10serde_json*
-  .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*10serde_json*)
-*(.text._RINvNt*10serde_json3ser27format_escaped_str_contentsQINtNt*5alloc3vec3VechENt*16CompactFormatterE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNt*5herma4home4HomeE*
+*(.text._RINvX*Nt*10serde_json2deINt*13VariantAccessNtNt*4read9SliceReadENtNt*10serde_core2de13VariantAccess20newtype_variant_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*)
+*(.text._RINvM*Nt*3std2fsNt*11OpenOptions4openRNtNt*4path4PathE*5herma*
+  .text._RINvM*Nt*3std4pathNt*4Path4joinR*E*5herma*
+  .text._RINvM*Nt*3std4pathNt*4Path9ends_withReE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*10serde_json5value5ValueNt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
+  .text._RINvNt*10serde_json3ser18format_escaped_strQINtNt*5alloc3vec3VechENt*16CompactFormatterE*5herma*
+  .text._RINvNt*10serde_json3ser27format_escaped_str_contentsQINtNt*5alloc3vec3VechENt*16CompactFormatterE*5herma*
+  .text._RINvNt*3std2fs9read_linkRNtNt*4path4PathE*5herma*
+  .text._RINvNt*3std3env6var_osReE*5herma*
+  .text._RINvNt*4core3ptr*NtNt*5herma4home4HomeE*
+  .text._RINvX*Nt*6anyhow7contextINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*6string6StringEEINt*7Context*NtNt*7convert10InfallibleE7contextReE*5herma*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionINtNt*5alloc3vec3VechEENtNtNt*3std2io5error5ErrorEINt*7Context*E12with_contextNtNt*6string6StringNCNvNtNt*5herma3sys2fs4read*
   .text._RNCNvNtNtNt*3std3sys3env4unix6getenv0*
   .text._RNvM*Nt*3std2fsNt*11OpenOptions5__open*
   .text._RNvM*Nt*3std4pathNt*10Components25parse_next_component_back*
@@ -190,12 +229,18 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*3std4pathNt*4Path10components*
   .text._RNvM*Nt*3std4pathNt*4Path5__join*
   .text._RNvM*Nt*3std4pathNt*4Path6parent*
-  .text._RNvM*NtNt*3std2io5errorNt*5Error4kind*
+  .text._RNvM*Nt*5alloc3vecINt*3VechE17extend_from_slice*5herma*
+  .text._RNvM*Nt*5alloc3vecINt*3VechE7reserve*5herma*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNt*6string6StringNtNt*4toml5value5ValueEE13new_uninit_in*5herma*
   .text._RNvM*NtNtNt*3std3sys2fs4unixNt*4File6open_c*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueE6insert*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*14LeafOrInternalENt*2KVE12into_val_mut*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafE16push_with_handle*5herma*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryNtNt*6string6StringNtNt*10serde_json5value5ValueE12insert_entry*5herma*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryNtNt*6string6StringNtNt*10serde_json5value5ValueE8into_mut*5herma*
   .text._RNvMNt*5herma4homeNt*4Home2at*
   .text._RNvMNt*5herma4homeNt*4Home4root*
+  .text._RNvMNt*5herma4homeNt*4Home5state*
   .text._RNvMNt*5herma4homeNt*4Home8from_env*
   .text._RNvMNt*5herma4homeNt*4Home9folder_in*
   .text._RNvNt*3std3env7__var_os*
@@ -207,83 +252,159 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*3std2fsNt*4FileNtNt*2io5Write5write*
   .text._RNvX*Nt*3std4pathNt*10ComponentsNtNtNtNt*4core4iter6traits12double_ended19DoubleEndedIterator9next_back*
   .text._RNvX*Nt*3std4pathNt*9ComponentNtNt*4core3cmp9PartialEq2eq*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNt*14pulldown_cmark9AlignmentENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc3vecINt*3VechENtNt*4core5clone5Clone5clone*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*14pulldown_cmark4tree4NodeNtNt*5parse4ItemEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*5boxed3BoxDINtNtNt*4core3ops8function5FnMutuEp6OutputINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorENtNt*6marker4SyncNt*4SendEL_EENtNt*4drop4Drop4drop*5h*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*4toml5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvYNtNt*3std2fs4FileNtNt*2io5Write9write_all*5herma*
   .text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*3std*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*3std*)
 *libc*.a:open64[-.]*(.text*)
-*(.text._RINvNt*3std2io19default_read_to_endINt*4TakeNtNt*2fs4FileEE*5herma*
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNt*4core6option8IntoIter*EE*5herma*
+  .text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellINtNt*6option6OptionNtNtNt*5herma6engine6budget6BudgetEEE15initialize_withNCNvM*3set0uE*
+  .text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellINtNt*6option6OptionNtNtNt*5herma6engine6budget6BudgetEEE4withNCNvM*7replace0*E*
+  .text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellINtNt*6option6OptionNtNtNt*5herma6engine6budget6BudgetEEE4withNvM*3get*E*
+  .text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellTyyEEE4withNCNvMNtNt*4hash6randomNt*11RandomState3new0*E*5herma*
+  .text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellxEE4withNCNvM*7replace0xE*5herma*
+  .text._RINvMNt*4core3stre16trim_end_matchescE*5herma*
+  .text._RINvNt*3std2io19default_read_to_endINt*4TakeNtNt*2fs4FileEE*5herma*
   .text._RNvM*Nt*3std2fsNt*4File8metadata*
   .text._RNvM*Nt*3std4timeNt*10SystemTime3now*
   .text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE9next_back*5herma*
+  .text._RNvMNt*4core5sliceSh11starts_with*5herma*
   .text._RNvNtNt*5herma6engine6budget13lacking_after*
+  .text._RNvNtNt*5herma6engine6budget7affords*
   .text._RNvNtNtNt*3std3sys6random5linux19hashmap_random_keys*
   .text._RNvNtNtNt*3std3sys6random5linux9getrandom*
   .text._RNvX*Nt*3std2fsNt*4FileNtNt*2io4Read8read_buf*
-  .text._RNvX*Nt*5herma4homeNt*4HomeNtNt*4core3cmp9PartialEq2eq*)
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects4code6object6ObjectEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5herma4homeNt*4HomeNtNt*4core3cmp9PartialEq2eq*
+  .text._RNvX*NtNt*4core5slice3cmpReNt*13SliceContains14slice_contains*5herma*
+  .text._RNvYNCNKNvNtNt*5herma6engine6budget7CURRENT0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellI*Nt*6BudgetEEEEEE9call_once*
+  .text._RNvYNCNKNvNvMNtNt*3std4hash6randomNt*11RandomState3new4KEYS0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellTyyEEEEEE9call_once*5herma*
+  .text.unlikely._RINvM*NtNtNtNt*3std3sys12thread_local6native4lazyINt*7StorageINtNt*4core4cell4CellTyyEEzE16get_or_init_slowNvNvNvMNtNt*4hash6randomNt*11RandomState3new4KEYS27___rust_std_internal_init_*)
+*(.text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*10serde_json*
+  .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*10serde_json*)
 *(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNt*12jsonc_parser3cst7*one*5herma*)
 *(.text._RINvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials5parseINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEE*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNt*5alloc6string6StringENt*5ErrorEINt*7Context*E12with_context*NCNvMNt*5herma4homeNt*4Home11credentialss_0E*
+  .text._RNv*7___rustc19___rust_alloc_zeroed*
   .text._RNvMNt*5herma4homeNt*4Home11credentials*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*6cloned6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEEINtNt*3map3MapINtNt*7flatten7FlatMapI*I*I*NtNt*5al*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNtNt*6traits8iterator8Iterator4next*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*6cloned6ClonedINtNtNt*5slice4iter*
   .text._RNvXNtNtNt*5herma6engine6budget5meterNt*7MeteredNtNtNt*4core5alloc6global11GlobalAlloc12alloc_zeroed*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6GlobalE*5*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5alloc6GlobalE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNt*10serde_json5value5ValueE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma5event8decision8DecisionE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5event8decision8DecisionE*
   .text._RNvM*Nt*4core3fmtNt*9Formatter9write_str*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringNtNt*10serde_json5value5ValueE10dying_next*5herma*
   .text._RNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*)
-*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringRNtNt*10serde_json3raw8RawValueNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*N*
+*(.text._RNvM*NtNt*3std2io5errorNt*5Error4kind*)
+*(.text._RINvNt*4core3ptr*INtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringNtNt*10serde_json5value5ValueEE*5herma*
+  .text._RINvNt*4core5slice20copy_from_slice_implhE*10serde_json*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueE10init_front*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueE10take_front*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*)
+*(.text._RINvNt*4core3ptr*NtNt*10serde_json5value5ValueE*5herma*)
+*(.text._RINvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE21deserialize_raw_valueNtNvX*Nt*3rawRNt*8RawValueNtNt*10serde_core2de11Deserialize11deserialize16ReferenceVisitorE*5herma*
+  .text._RINvM*Nt*3std4pathNt*4Path4joinNt*7PathBufE*5herma*
+  .text._RINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNt*4core6option8IntoIterhEE*10serde_json*
+  .text._RINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNt*4core6option8IntoIterhEE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueEE3geteE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueE3geteE*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringRNtNt*10serde_json3raw8RawValueNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*N*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueENt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringRNtNt*10serde_json3raw8RawValueNt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalE11search_treeeE*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionNt*14LeafOrInternalE11search_tree*E*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker5ImmutNtNt*6string6String*Nt*14LeafOrInternalE11search_treeeE*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6String*Nt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6GlobalE*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6String*Nt*4LeafENt*4EdgeE17deallocating_nextNtNt*5alloc6GlobalE*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma6engine5value5ValueNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma6engine5value5ValueNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5allo*
+  .text._RINvMNt*4core5sliceSh12strip_prefix*E*5herma*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload5fieldNtNt*10serde_json5value5ValueE*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueENt*14LeafOrInternalE9bulk_pushINtNt*17dedup_s*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNt*5alloc6string6StringEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNt*5value5ValueEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read9SliceReadINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringRNtNt*3raw8RawValueEE*5herma*
   .text._RINvNt*3std2io19default_read_to_endINt*4TakeNtNt*5stdio9StdinLockEE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNtNt*5herma5event4call8ToolCallEE*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorEE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNt*5herma5event3IdsE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma5event4call7OutcomeE*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma5event4call8ToolCallEE*
+  .text._RINvNt*4core3ptr*INtNt*6result6ResultuNtNtNt*3std2io5error5ErrorEE*5herma*
+  .text._RINvNt*4core3ptr*NtNt*5herma5event3IdsE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call7OutcomeE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNt*4skip4SkipINtNtNt*5slice4iter4IterNtNtNt*3std3ffi6os_str8OsStringEENCNvM*NtNt*5herma4hook3runNt*4Hook9arguments0EReINtNt*6option6Opt*
   .text._RINvNtNt*5herma3sys2fs12read_boundedNtNtNt*3std2io5stdio9StdinLockE*
+  .text._RINvNtNtNtNt*3std3sys2io11is_terminal6isatty11is_terminalNtNtNt*2io5stdio5StdinE*5herma*
   .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTNtNt*5alloc6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueEENCINvMNt*5sliceS*7sort_byNCINvX*NtNtNt*11coll*
   .text._RINvNvX*Nt*10serde_json2deINt*9MapAccesspENtNt*10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNt*4read7StrReadE*5herma*
   .text._RINvNvX*Nt*10serde_json2deINt*9MapAccesspENtNt*10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNt*4read9SliceReadE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read7StrReadENtNt*10serde_core2de9MapAccess13next_key_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
+  .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read7StrReadENtNt*10serde_core2de9MapAccess13next_key_seedNtNtNt*5value2de13KeyClassifierE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read7StrReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataNtNt*5value5ValueEE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read9SliceReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataRNtNt*3raw8RawValueEE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNtNt*5value2deNt*5ValueNt*11Deserialize11deserialize12ValueVisitorE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_stringNtNt*5impls13StringVisitorE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer15deserialize_mapINtNvX*Nt*5implsINtNtNtNt*5alloc11collections5btree3map8BTreeMapppENt*11Deseri*
+  .text._RINvX*Nt*10serde_json3rawRNt*8RawValueNtNt*10serde_core2de11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read9SliceReadEE*5herma*
   .text._RINvX*Nt*10serde_json4readNt*9SliceReadNt*4Read17end_raw_bufferingNtNvX*Nt*3rawRNt*8RawValueNtNt*10serde_core2de11Deserialize11deserialize16ReferenceVisitorE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNt*10serde_json5value5ValueENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNt*5alloc6string6StringENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringRNtNt*10serde_json3raw8RawValueENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4rea*
+  .text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeINtNt*10serde_json2de6MapKeyNtNt*4read9SliceReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvX*NtNt*10serde_json5value2deNt*13KeyClassifierNtNt*10serde_core2de15DeserializeSeed11deserializeINtNt*2de6MapKeyNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*4skip4SkipINtNtNt*5slice4iter4IterNtNtNt*3std3ffi6os_str8OsStringEENCNvM*NtNt*5herma4hook3runNt*4Hook9arguments0ENtNtNt*6traits8iterator8Iterat*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringRNtNt*10serde_json3raw8RawValueENCNvMNtNt*5herma4host7payloadNt*7Payload8borrowed0*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueEEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtN*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*5alloc3vec3VechENtNtNt*3std2io5error5ErrorEINt*7Context*E7contextReE*5herma*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEENtNt*5error5ErrorEINt*7Context*E12with_contextNtNt*6string6StringNCINvMNt*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNt*10serde_json5value5ValueENtNt*5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCINvMNtNt*5herma4host7*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNtNt*5herma4host7payload7PayloadNtNt*10serde_json5error5ErrorEINt*7Context*E7contextReE*
+  .text._RINvXNvX*Nt*10serde_json3rawRNt*8RawValueNtNt*10serde_core2de11Deserialize11deserializeNt*16ReferenceVisitorNt*7Visitor9visit_mapNt*23BorrowedRawDeserializerE*5herma*
   .text._RINvXNvXNtNt*10serde_json5value2deNt*5ValueNtNt*10serde_core2de11Deserialize11deserializeNt*12ValueVisitorNt*7Visitor9visit_mapINtNt*2de9MapAccessNtNt*4read7StrReadEE*5herma*
+  .text._RINvYNtNvXNtNt*10serde_json5value2deNt*5ValueNtNt*10serde_core2de11Deserialize11deserialize12ValueVisitorNt*7Visitor18visit_borrowed_strNtNt*5error5ErrorE*5herma*
   .text._RNCINvM*NtNt*3std4sync4onceNt*4Once15call_once_forceNCINvMNt*9once_lockINt*8OnceLockINtNtNt*6poison5mutex5MutexINtNtNtNt*2io8buffered9bufreader9BufReaderNtNt*5stdio8StdinRawEEE10initializeNCINv*
   .text._RNCINvM*NtNt*5herma4hook10supervisorNt*10Supervisor3runNCNvM*Nt*3runNt*4Hook4main0E0*
+  .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE11parse_ident*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE16ignore_raw_value*
+  .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE16parse_whitespace*5herma*
+  .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE3end*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE7end_map*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE12ignore_value*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE7end_map*5herma*
   .text._RNvM*Nt*10serde_json4readNt*7StrRead23starts_with_ascii_token*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNt*6string6String*EE13new_uninit_in*5herma*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEE13new_uninit_in*
   .text._RNvM*NtNt*3std2io5stdioNt*5Stdin4lock*
   .text._RNvM*NtNt*5herma4hook10supervisorNt*6Worker4send*
+  .text._RNvM*NtNt*5herma4hook10supervisorNt*6Worker8handling*
   .text._RNvM*NtNt*5herma4hook3runNt*4Hook4work*
   .text._RNvM*NtNt*5herma4hook3runNt*4Hook5setup*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringRNtNt*10serde_json3raw8RawValueE6insert*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringRNtNt*10serde_json3raw8RawValueE10dying_next*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionNt*14LeafOrInternalENt*2KVE12into_val_mut*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringRNtNt*10serde_json3raw8RawValueNt*14LeafOrInternalENt*2KVE12into_key_val*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6String*Nt*14LeafOrInternalENt*2KVE7into_kv*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringRNtNt*10serde_json3raw8RawValueNt*4LeafE16push_with_handle*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6String*E10init_front*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6String*E10take_front*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma6engine5value5ValueE10init_front*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma6engine5value5ValueE10take_front*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryNtNt*6string6StringRNtNt*10serde_json3raw8RawValueE12insert_entry*5herma*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryNtNt*6string6StringRNtNt*10serde_json3raw8RawValueE8into_mut*5herma*
   .text._RNvMNt*10serde_json3rawNt*8RawValue13from_borrowed*
   .text._RNvMNt*5herma4homeNt*4Home6config*
   .text._RNvMNt*5herma6configNt*10ConfigFile4read*
   .text._RNvMNtNt*5herma4hook3runNt*11Supervision10read_stdin*
   .text._RNvMNtNt*5herma4hook3runNt*11Supervision4open*
+  .text._RNvMNtNt*5herma4hook5setupNt*5Setup11with_config*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload4text*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload5label*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload5parse*
@@ -291,18 +412,28 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*3std2io5stdio5stdin*
   .text._RNvNtNt*3std3sys2fs16symlink_metadata*
   .text._RNvNtNt*5herma3sys2fs9read_text*
+  .text._RNvNtNt*5herma4hook7process12limit_memory*
   .text._RNvNtNt*5herma4hook7process7isolate*
+  .text._RNvNtNt*5herma6engine4text11without_bom*
+  .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read10ignore_str*
   .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read9parse_str*
   .text._RNvX*Nt*10serde_json4readNt*9SliceReadNt*4Read10ignore_str*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*3std4path7PathBufENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma10perception6reader7DroppedENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma5event4call11FetchedPageENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma5event4call11OfferedToolENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma6recall5scope7PatternENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VechENtNtNt*4core3ops4drop4Drop4drop*10serde_json*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*13serde_spanned7spanned7SpannedNtNtNtNt*4toml2de6parser7devalue7DeValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVechENtNtNt*4core3ops4drop4Drop4drop*10serde_json*
   .text._RNvX*NtNt*10serde_json5value5indexeNt*5Index10index_into*
   .text._RNvX*NtNt*3std2io5stdioNt*9StdinLockNt*4Read8read_buf*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueEEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*5stdio8StdinRawENt*4Read8read_buf*
   .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueEINtNtNt*3vec9into_iter8IntoIterT*EEENtNtNtNt*4co*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringRNtNt*10serde_json3raw8RawValueENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringRNtNt*10serde_json3raw8RawValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapINtNt*4skip4SkipINtNtNt*5slice4iter4IterNtNtNt*3std3ffi6os_str8OsStringEENCNvM*NtNt*5herma4hook3runNt*4Hook9arguments0EINtNt*6option6*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapINtNt*4skip4SkipINtNtNt*5slice4iter4IterNtNtNt*3std3ffi6os_str8OsStringEE*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueEEEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters3map3MapINtNtNtNt*11collections5*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNt*3std3ffi6os_str8OsStringEINt*18SpecFromIterNested*NtNt*3env6ArgsOsE9from_iter*5herma*
@@ -310,10 +441,32 @@ SECTIONS { .text.common : {
   .text.unlikely._RINvMNtNt*3std4sync9once_lockINt*8OnceLockINtNtNt*6poison5mutex5MutexINtNtNtNt*2io8buffered9bufreader9BufReaderNtNt*5stdio8StdinRawEEE10initializeNCINv*11get_or_initNCNv*5stdin0E0zE*)
 *libc*.a:isatty[-.]*(.text*)
 *libc*.a:tcgetattr[-.]*(.text*)
-*(.text._RNvMNt*4core3stre9from_utf8*
+*(.text._RNvNtNtNt*5herma4host6hermes4wire5reply*
+  .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5reply*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE6retainNCNvM*Nt*5Specs6selects1_0E*
+  .text._RINvMNt*4core3stre16trim_end_matchesNCNCNvMNtNtNtNt*5herma6engine7effects8programs9processesNtNt*8lowering8Lowering15picks_a_runtime00E*
+  .text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6ClonedINtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selec*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inENtNtNt*6traits8iterator8Iterator8try_folduQNCINvX*INt*12*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6ClonedINtNt*6filter6Fi*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selects0_0EENtNtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNt*3map12map_try_fold*INtNt*6result6ResultINtNt*5alloc2rc2RcNtNtNtNt*
+  .text._RNvM*Nt*5alloc3stre12to_lowercase*
+  .text._RNvM*NtNtNt*5herma6engine7effects4specNt*5Specs6select*
+  .text._RNvMNt*4core5sliceSh9ends_with*5herma*
+  .text._RNvNtNt*5herma6engine5packs8programs*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6Cloned*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapI*
+  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked9file_name*)
+*(.text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalEEE13new_uninit_in*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*4toml5value5ValueNt*14LeafOrInternalENt*2KVE7into_kv*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE10take_front*5he*
+  .text._RNvMNt*4core3stre9from_utf8*
   .text._RNvNt*5alloc2rc32rc_inner_layout_for_value_layout*
   .text._RNvNtNtNt*5herma6engine4text8spelling5spell*)
 *(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVechE8grow_one*)
+*(.text._RNvX*NtNt*4core3str7patternReNt*7Pattern15is_contained_in*)
+*(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt*)
 *(.text._RINvNvX*Nt*10serde_json2deINt*9SeqAccesspENtNt*10serde_core2de9SeqAccess17next_element_seed16has_next_elementNtNt*4read7StrReadE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer15deserialize_seqINtNvX*Nt*5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserialize10VecVisitorN*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE7end_seq*5herma*
@@ -321,26 +474,58 @@ SECTIONS { .text.common : {
 *libc*.a:pthread_key_create[-.]*(.text*)
 *libc*.a:pthread_key_delete[-.]*(.text*)
 *libc*.a:pthread_setspecific[-.]*(.text*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterReENCNvNt*5herma4host6layouts1_0EE*
+*(.text._RINvM*Nt*3std4pathNt*4Path4joinRReE*5herma*
+  .text._RINvM*Nt*4core5arrayARNtNtNt*5herma4host6coding11CodingAgentj4_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitT*NtNt*3std4path7PathBufEEINt*7Wrapped*NCNv*6layouts0_0EE*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterReENCNvNt*5herma4host6layouts1_0EE*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE6retainNCNvNt*5lower10lower_froms7_0E*
   .text._RINvM*Nt*5alloc3vecINt*3VecTNtNt*6string6String*EE6retainNCNvNt*5herma4host6layouts2_0E*
   .text._RINvM*Nt*5alloc3vecINt*3VecTRNtNtNt*5herma4host6coding11CodingAgentNtNt*3std4path7PathBufEE16extend_desugaredINtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5array4iter8IntoIter*Kj4_EINtNt*
+  .text._RINvM*Nt*9hashbrown3mapINt*7HashMapNtNt*5alloc6string6String*NtNtNt*3std4hash6random11RandomStateE12contains_keyeE*5herma*
   .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EE9fold_implNCINvX*Nt*3mapINt*4Iter*ENtNtNtNt*4core4iter6traits8iterator8Iterato*
   .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEuEE9fold_implNCINvX*Nt*3mapINt*4Iter*uENtNtNtNt*4core4iter6traits8iterator*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomSta*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEuEE7reserveNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTyuEE7reserveNCINvNt*3map11make_hasheryuNtNtNt*3std4hash6random11RandomStateE0E*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3set8BTreeSetNtNt*3std4path7PathBufEE3geteE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueE3geteE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTE3get*E*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTE3geteE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*7set_val9SetValZSTNt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableNt*4LeafE8new_leafNtNt*5alloc6GlobalE*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*14LeafOrInternalE11search_treeeE*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingINtNt*6borrow3CoweENtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6GlobalE*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingINtNt*6borrow3CoweENtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5alloc6GlobalE*
+  .text._RINvMNt*12hybrid_array7from_fnINt*5ArrayhINtNt*7typenum4uint4UIntI*I*I*I*I*Nt*5UTermNtNt*3bit2B1ENt*2B0E*E*E*E*EE11try_from_fnNtNt*4core7convert10InfallibleNCINv*7from_fnNCNvX*NtNt*7default7D*
   .text._RINvNt*3std2fs16symlink_metadataNtNt*4path7PathBufE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma6engine7context7SessionE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine7effects6action6ActionE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNtNt*5herma6engine7effects4bash5state5StateE*
+  .text._RINvNt*3std4path8absoluteNt*7PathBufE*5herma*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7context7SessionE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6action6ActionE*
+  .text._RINvNt*4core3ptr*NtNtNtNtNt*5herma6engine7effects4bash5state5StateE*
+  .text._RINvNt*4core5slice20copy_from_slice_implINtNtNt*3mem12maybe_uninit11MaybeUninithEE*5herma*
   .text._RINvNtNt*5herma6engine4text6digestReE*
+  .text._RINvNtNt*5herma6engine6budget6withinNtNtNt*7effects5lower7LoweredNCNv*8lower_in0E*
   .text._RINvNtNtNt*4core4iter8adapters7flatten17and_then_or_clearINtNt*3map3MapINt*7FlattenINtNt*6option8IntoIterRINtNtNtNt*5alloc11collections5btree3set8BTreeSetNtNt*3std4path7PathBufEEENCNCNvMNtNtNt*
   .text._RINvNtNtNt*5herma6engine4text8spelling10spell_pathNtNt*3std4path7PathBufE*
+  .text._RINvNtNtNt*5herma6engine4text8spelling10spell_pathQNtNt*3std4path7PathBufE*
+  .text._RINvNtNtNt*5herma6engine4text8spelling10spell_pathRNtNt*3std4path4PathE*
   .text._RINvNtNtNt*5herma6engine5value5marks9map_knownNCNvNtNt*7effects5paths9canonical0E*
+  .text._RINvNvNt*4core3ptr25swap_nonoverlapping_bytes26swap_nonoverlapping_chunksKj8_E*5herma*
+  .text._RINvX*Nt*5alloc2rcINt*2RcSNtNtNt*5herma6engine5value5ValueENtNt*4core4hash4Hash4hashNtNtNt*3std4hash6random13DefaultHasherE*
+  .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNtNt*8adapters3map3MapNtNtNt*3str4iter5CharsNCNvXNtNtNt*5herma6engine5value5markseNt*6Marked9ungl*
+  .text._RINvX*Nt*6anyhow7contextINtNt*4core6option6OptionReEINt*7Context*NtNt*7convert10InfallibleE12with_contextNtNt*5alloc6string6StringNCNvMNtNtNt*5herma6engine7effects5inputNt*9ToolInput8requireds_*
+  .text._RINvX*Nt*9hashbrown3mapINt*4IterTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*ENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters6filter11filter_foldT*
+  .text._RINvX*Nt*9hashbrown3mapINt*4KeysTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEuENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*
+  .text._RINvX*Nt*9hashbrown3mapINt*7HashMapTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEuNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*
+  .text._RINvX*Nt*9hashbrown3setINt*7HashSetTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternENtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6Extend*E*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNtNtNt*3std11collections4hash3map4IterTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*ENCNvNt*5lower10*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterTReRNtNt*3std4path7PathBufEKj1_EINtNt*6option8IntoIter*EENCNvMNtNt*5herma7session7trackerNt*7Tracker3ne*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNtNtNt*3std11collections4hash3set4IterTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEEENCINvX*Nt*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine4path7pattern11PathPatternENCNvNtNt*7effects5lower10lower_from0ENtNtNt*6traits8iterator8Iterator4folduN*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNvNt*5herma4host6layouts1_0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callNtNt*5alloc6string6StringNCINvM*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterTRNtNtNt*5herma4host6coding11CodingAgentNtNt*3std4path7PathBufEENCNv*6layouts_0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapNtNtNt*3str4iter5CharsNCNvXNtNtNt*5herma6engine5value5markseNt*6Marked9unglobbed0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callcNCINvX*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterTReRNtNt*3std4path7PathBufEKj1_EINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterator4folduNCINvNt*3map8map_fold*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNtNt*3std11collections4hash3set4IterTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEEENtNtNt*6traits8iterator*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adapters3map3*
   .text._RINvX*NtNtNt*5herma6engine7effects6effectNt*4SiteNtNt*4core4hash4Hash4hashNtNtNt*3std4hash6random13DefaultHasherE*
   .text._RINvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core4hash4Hash4hashNtNtNt*3std4hash6random13DefaultHasherE*
@@ -349,39 +534,69 @@ SECTIONS { .text.common : {
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneReE*5herma*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRjE*5herma*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneTRNtNtNtNt*5herma6engine7effects4verb4VerbRNtNt*6effect6TargetRINtNt*6option6OptionNtNt*5value5ValueERNt*4SiteyRNtN*
+  .text._RINvYNtNtNt*5herma6engine5value5ValueNtNt*4core4hash4Hash10hash_sliceNtNtNt*3std4hash6random13DefaultHasherE*
   .text._RNvM*Nt*3std2fsNt*8Metadata7created*
   .text._RNvM*Nt*3std4pathNt*4Path13__strip_prefix*
   .text._RNvM*Nt*4core3fmtNt*9Formatter12pad_integral*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNt*3vec3VecNtNt*6string6StringEE9drop_slow*5herma*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNtNtNt*11collections5btree3set8BTreeSetNtNt*6string6StringEE9drop_slow*5herma*
   .text._RNvM*Nt*5alloc2rcINt*2RcSNtNtNt*5herma6engine5value5ValueE9drop_slow*
+  .text._RNvM*Nt*5alloc2rcINt*2RcShE15copy_from_slice*5herma*
+  .text._RNvM*Nt*5alloc2rcINt*2RceE11from_raw_in*5herma*
   .text._RNvM*Nt*5alloc2rcINt*2RceE9drop_slow*5herma*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeINtNt*6borrow3CoweENtNt*7set_val9SetValZSTEE13new_uninit_in*5herma*
   .text._RNvM*Nt*5alloc7raw_vecINt*6RawVecTNtNt*6string6String*EE8grow_one*13clap_complete*
+  .text._RNvM*Nt*5alloc7raw_vecINt*6RawVecTNtNt*6string6String*EE8grow_one*9yaml_edit*
   .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner14grow_amortized*5gimli*
+  .text._RNvM*Nt*9hashbrown3mapINt*7HashMapTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEuNtNtNt*3std4hash6random11RandomStateE4keys*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapyuNtNtNt*3std4hash6random11RandomStateE6insert*5herma*
+  .text._RNvM*Nt*9hashbrown3rawINt*12RawIterRangeTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE3new*
+  .text._RNvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE14insert_no_grow*
   .text._RNvM*NtNt*5herma7session10task_linksNt*9TaskLinks3new*
+  .text._RNvM*NtNt*5herma7session10task_linksNt*9TaskLinks7session*
   .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore3new*
+  .text._RNvM*NtNtNt*3std11collections4hash3mapINt*7HashMapTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*E4iter*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*4toml5value5ValueE5entry*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTE6insert*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableE5entry*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6String*E10dying_next*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringNtNt*7set_val9SetValZSTE10dying_next*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutINtNt*6borrow3CoweENtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE12into_val_mut*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutINtNt*6borrow3CoweENtNt*7set_val9SetValZSTNt*4LeafE16push_with_handle*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingINtNt*6borrow3CoweENtNt*7set_val9SetValZSTE10init_front*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingINtNt*6borrow3CoweENtNt*7set_val9SetValZSTE10take_front*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalEE10init_front*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalEE10take_front*
   .text._RNvM*NtNtNt*5herma6engine7effects6actionNtNt*8lowering8Lowering7act_all*
   .text._RNvM*NtNtNt*5herma6engine7effects8loweringNt*4Seen4hash*
   .text._RNvM*NtNtNt*5herma6engine7effects8loweringNt*8Lowering12emit_towards*
   .text._RNvM*NtNtNt*5herma6engine7effects8loweringNt*8Lowering3new*
+  .text._RNvM*NtNtNt*5herma6engine7effects8loweringNt*8Lowering5spend*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryNtNt*6string6StringNtNt*7set_val9SetValZSTE12insert_entry*5herma*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableE12insert_entry*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryNtNt*6string6StringNtNt*7set_val9SetValZSTE8into_mut*5herma*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*5EntryNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableE10or_default*
   .text._RNvM*NtNtNtNt*5herma6engine7effects4bash5stateNt*5State12variable_mut*
   .text._RNvM*NtNtNtNt*5herma6engine7effects4bash5stateNt*5State2at*
   .text._RNvM*NtNtNtNt*5herma6engine7effects4bash5stateNt*5State6export*
+  .text._RNvMNt*5herma4homeNt*4Home15data_in_profile*
   .text._RNvMNt*9hashbrown11rustc_entryINtNt*3map7HashMapNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryENtNtNt*3std4hash6random11RandomStateE11rustc_entry*
+  .text._RNvMNtNt*5herma3sys7machineNt*11RealMachine3new*
+  .text._RNvMNtNt*5herma4hook5setupNt*5Setup7actions*
   .text._RNvMNtNt*5herma4hook5setupNt*5Setup7tracker*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*6engine7context7SessionE3get*
+  .text._RNvMNtNt*5herma6engine5valueNt*5Value11from_marked*
+  .text._RNvMNtNt*5herma6engine5valueNt*5Value5exact*
   .text._RNvMNtNt*5herma6engine5valueNt*5Value5spelt*
   .text._RNvMNtNt*5herma6engine5valueNt*5Value7literal*
   .text._RNvMNtNt*5herma7session7trackerNt*7Tracker3new*
   .text._RNvMNtNtNt*5herma4host6coding5wiredNt*12WiredFolders4load*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern11from_marked*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern2of*
   .text._RNvMNtNtNt*5herma6engine7effects4flowNt*7Origins2of*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering12expand_tilde*
+  .text._RNvMNtNtNt*5herma6engine7effects5inputNt*9ToolInput14required_value*
+  .text._RNvMNtNtNt*5herma6engine7effects5inputNt*9ToolInput2of*
   .text._RNvMNtNtNt*5herma6engine7effects5inputNt*9ToolInput5value*
   .text._RNvMNtNtNt*5herma6engine7effects5inputNt*9ToolInput8required*
   .text._RNvNt*4sha26sha25611compress256*
@@ -390,6 +605,7 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*5herma3sys7machine8entry_at*
   .text._RNvNtNt*5herma3sys7machine8entry_of*
   .text._RNvNtNt*5herma4host6hermes6layout*
+  .text._RNvNtNt*5herma6engine4path10components*
   .text._RNvNtNt*5herma6engine4text8wildcard*
   .text._RNvNtNt*5herma6engine6budget5spend*
   .text._RNvNtNtNt*3std3sys4path4unix8absolute*
@@ -401,53 +617,83 @@ SECTIONS { .text.common : {
   .text._RNvNtNtNt*5herma6engine7effects5lower10lower_from*
   .text._RNvNtNtNt*5herma6engine7effects5lower11first_state*
   .text._RNvNtNtNt*5herma6engine7effects5lower8lower_as*
-  .text._RNvNtNtNt*5herma6engine7effects5lower8lower_in*
+  .text._RNvNtNtNt*5herma6engine7effects5paths4real*
   .text._RNvNtNtNt*5herma6engine7effects5paths6follow*
   .text._RNvNtNtNt*5herma6engine7effects5paths7shallow*
+  .text._RNvNtNtNt*5herma6engine7effects5paths9canonical*
   .text._RNvNvM*Nt*4core3fmtNt*9Formatter12pad_integral12write_prefix*
+  .text._RNvX*12block_bufferINt*10ResetGuardINtNt*7typenum4uint4UIntI*I*I*I*I*I*Nt*5UTermNtNt*3bit2B1ENt*2B0E*E*E*E*E*ENt*5EagerENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*9hashbrowneINt*10EquivalentNtNt*5alloc6string6StringE10equivalent*5herma*
   .text._RNvX*Nt*3std4pathNt*10ComponentsNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6action6ActionENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNtNt*5herma6engine7effects4bash5state5StateENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringI*NtNtNtNt*5herma6engine7effects4flow6OriginEEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringNtNtNtNt*5herma6engine7effects6effect8LocationEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core5clone5Clone5clone*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionNtNtNtNt*5herma6replay7history6hermes7MessageEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNtNt*4http6header3map10ExtraValueNtNt*5value11HeaderValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNtNtNt*5herma6recall6search4walk4EdgeNtNt*5graph7ArrivalEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine7effects6effect6EffectENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3mapINt*4IterTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*ENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*Nt*9hashbrown3mapINt*7HashMapTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*NtNtNt*3std4hash6random11RandomStateENtNtNtNt*4core4iter6traits7collect12IntoIterator9int*
   .text._RNvX*Nt*9hashbrown3rawINt*11RawIntoIterTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3rawINt*11RawIntoIterTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6String*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*2rc2RcNtNtNtNt*5herma6engine5shell3ast6ScriptEEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4flow6OrigincEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTRNtNt*3std4path7PathBufuEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EENtNtNtNt*4core4iter6traits7collect12IntoIterator9into_iter*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNtNt*4path7pattern11PathPatternEuEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTcNtNtNtNt*5herma6engine7effects4flow6OriginEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*4core3fmt3numoNt*8LowerHex3fmt*
+  .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedTRNtNtNt*5herma4host6coding11CodingAgentNtNt*3std4path7PathBufE*NCNv*6layouts0_0EINtNt*8function5FnMutT*EE8call_mut*
   .text._RNvX*NtNt*4core4hash3sipINt*6HasherNt*11Sip13RoundsENt*6Hasher5write*5herma*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainRNtNtNt*5herma4host6coding11CodingAgentKj4_INtNtNt*3ops9try_trait7WrappedT*NtNt*3std4path7PathBufE*NCNv*6layouts0_0EEINtNt*8function5FnMutTjEE8call_mut*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterTRNtNtNt*5herma4host6coding11CodingA*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNtNt*5herma6engine7effects4bash5state5StateEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNt*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainINtNtNt*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects4flow6OriginENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTRNtNtNt*5herma4host6coding11CodingAgentNtNt*3std4path7PathBufEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine5entry*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host6folder*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNtNtNt*4iter8adapters3map8map_foldTReRNtNt*3std4path7PathBufETNtNt*5alloc6string6StringNtNtNt*5herma6engine5value5ValueEuNCNvMNtNt*7session7trackerNt*7*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNt*5herma6engine4path10components0INt*5FnMutTRReEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNtNtNt*3std11collections4hash3map8IntoIterTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*ENCNvNt*5lower1*
+  .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipINtNtNt*5slice4iter7IterMutAhj4_EINt*4ItermEEINt*7ZipImpl*E3new*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNtNt*3std11collections4hash3map4KeysNtNtNtNt*5herma8evidence4read5terms4TermINtNt*5alloc3vec3VecjEEENtNtNt*6traits8iterator8Iterator9size_h*
+  .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitTRNtNtNt*5herma4host6coding11CodingAgentNtNt*3std4path7PathBufEEj4_Nt*11PartialDrop12partial_drop*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*7set_val9SetValZSTENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTENtNt*4core5clone5Clone5clone*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6String*ENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*5herma6engine7effects5lowerNt*7LoweredNtNt*4core7default7Default7default*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNtNt*3std11coll*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*3rev3RevINtNt*6filter6FilterINtNtNt*3str4iter5SplitcENC*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTNtNt*6string6StringI*NtNtNtNt*5herma6engine7effects4flow6OriginEEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6String*ENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3set8BTreeSetNtNt*3std4path7PathBufEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma6engine5value5ValueENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma6engine7context12RunningShellENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked5shown*
-  .text._RNvYNCNKNvNvMNtNt*3std4hash6randomNt*11RandomState3new4KEYS0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellTyyEEEEEE9call_once*5herma*
+  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked8is_exact*
+  .text._RNvYINtNtNt*4core5slice4iter4ItermENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*
+  .text._RNvYNt*4sha26Sha256Nt*6digest11FixedOutput14finalize_fixed*5herma*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTyuEE14reserve_rehashNCINvNt*3map11make_hasheryuNtNtNt*3std4hash6random11RandomStateE0E*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VechEE8grow_one*3std*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine7effects6effect6EffectE8grow_one*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*5gimli*
   .text.unlikely._RNvNvNtNt*4sha26sha25611shani_cpuid8init_get10init_inner*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNt*5herma5event5EventE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma4hook3run11SupervisionE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma4hook5setup5SetupE*
+*(.text._RINvNt*4core3ptr*NtNt*5herma5event5EventE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma4hook3run11SupervisionE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma4hook5setup5SetupE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call8ToolCallE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNt*5boxed3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCNvM*NtNt*5her*
   .text._RNvM*NtNt*5herma4hook10supervisorNt*6Worker6answer*)
-*(.text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5reply*)
 *(.text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEE*
@@ -456,36 +702,59 @@ SECTIONS { .text.common : {
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*5value5ValueEEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc5boxed3BoxNtNt*3raw8RawValueEEE*5herma*
+  .text._RINvNt*3std2fs8metadataRNtNt*4path4PathE*5herma*
+  .text._RINvNt*3std3env3varReE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNv*8find_map5check*NtNtNt*5herma5event4call11OfferedToolQNvN*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEENtNt*5error5ErrorEINt*7Context*E12with_contextNtNt*6string6StringNCINv*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNtNt*5herma4host7payload7PayloadNtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNvM*6object0E*
   .text._RINvYINtNtNtNt*4core4iter8adapters3rev3RevNtNt*3std4path10ComponentsENtNtNt*6traits8iterator8Iterator5eq_by*NCINvY*2eq*E0E*5herma*
   .text._RNvMNt*5herma4homeNt*4Home22expecting_default_host*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload6object*
   .text._RNvNt*3std3env4__var*
   .text._RNvNtNt*3std3sys2fs8metadata*
+  .text._RNvNtNtNt*5herma4host6hermes4wire10event_kind*
+  .text._RNvNtNtNt*5herma4host6hermes4wire5event*
   .text._RNvNtNtNt*5herma4host6hermes5tools4call*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNt*5herma5event4call11OfferedToolEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*9into_iter8IntoIterNtNt*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host10event_kind*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5event*
   .text._RNvYNtNtNt*5herma4host6hermes6HermesNt*4Host5guest*)
-*(.text._RINvNt*10serde_json4read12parse_escapeNt*9SliceReadE*)
-*(.text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6ClonedINtNt*
-  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selects0_0EENtNtNt*
-  .text._RNvM*Nt*5alloc3stre12to_lowercase*
-  .text._RNvM*NtNtNt*5herma6engine7effects4specNt*5Specs6select*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapI*
-  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked9file_name*)
+*(.text._RINvNt*10serde_json4read12parse_escapeNt*9SliceReadE*
+  .text._RNvM*Nt*5alloc3vecINt*3VechE7reserve*10serde_json*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE16dealloc*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE17dealloc*
+  .text._RNvNtNt*5herma6engine4path4join*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree9enclosing*
   .text._RNvYNtNtNt*5herma3sys7machine11RealMachineNtNtNt*6engine7machine7Machine6exists*)
-*(.text._RNvX*NtNt*4core3str7patternReNt*7Pattern15is_contained_in*)
-*(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt*)
-*(.text._RINvM*NtNtNt*5herma6engine4path6placesNt*9Candidate5is_inINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*3map3MapINtNt*7flatten7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEE*
+*(.text._RINvM*NtNt*4core3str7patternNt*14TwoWaySearcher4nextNt*9MatchOnlyE*5herma*
+  .text._RINvMNt*4core3stre16trim_end_matchesNCNvNtNtNt*5herma6engine7secrets5names4kinds_0E*
+  .text._RINvMNt*4core3stre18trim_start_matchesAcj2_E*5herma*
+  .text._RINvYINtNtNt*4core3str4iter5SplitcENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5checkReQNCNvNtNtNt*5herma6engine7secrets5names4kind0E0INtNtNt*3ops12control_flow11ControlFlow*E*
+  .text._RNvM*NtNt*4core3str7patternNt*11StrSearcher3new*
+  .text._RNvNtNtNt*5herma6engine7secrets5names4kind*
+  .text._RNvX*NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher10next_match*)
+*(.text._RINvM*Nt*4core5arrayAINtNt*6option6OptionReEj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitI*jEEINt*7Wrapped*NCNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchors5_0EE*
+  .text._RINvM*Nt*4core5arrayARej2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitNtNt*5alloc6string6StringEINt*7Wrapped*NCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors00EE*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3Vec*EE3geteE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapReNtNt*7set_val9SetValZSTE27bulk_build_from_sorted_iterINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIter*ENCINvM*Nt*3se*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedReNtNt*7set_val9SetValZSTNt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
+  .text._RINvM*NtNtNt*5herma6engine4path6placesNt*9Candidate5is_inINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*3map3MapINtNt*7flatten7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEE*
   .text._RINvMNt*4core6optionINt*6OptionReE6filterNCINvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces3newNCNCNvM*Nt*5Facts10workspaces0s0_0Es1_0E*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNt*5herma6engine4path6places7AnchorsE15get_or_try_initNCINv*11get_or_initNCNvMNtNtNt*6policy5facts6placesNt*5Facts7anchorss_0E0zE*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNtNt*5herma6engine6policy5facts9workspace10WorkspacesE15get_or_try_initNCINv*11get_or_initNCNvM*Nt*5Facts10workspaces0E0zE*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedReNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIter*INtNtNtNt*4co*
   .text._RINvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces3newNCNCNvM*Nt*5Facts10workspaces0s0_0E*
+  .text._RINvX*Nt*6anyhow7contextINtNt*4core6option6OptionRNtNtNt*5herma5event4call8ToolCallEINt*7Context*NtNt*7convert10InfallibleE7contextReE*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEEENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNv*3an*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNv*8find_map5checkReNtNtNtNt*5herma6en*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNt*7flatten7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEEENvM*6as_strEINtNt*6copied6CopiedINtNtNt*5slice4i*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEINtNt*6option8IntoIterReEENtNtNt*6traits8iterator8Iterator8try_foldu*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6action6ActionEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*Nt*5a*
+  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNv*3any5check*NCINvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7l*
   .text._RNCINvNvNtNtNtNt*4core4iter6traits8iterator8Iterator3any5checkReNCINvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7lies_inINtNtNt*8adapters5chain5ChainINtNt*3map3MapINtNt*7flatten7FlattenINtN*
   .text._RNCNCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matches00*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors0*
@@ -493,63 +762,104 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matches*
   .text._RNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy7actions*
   .text._RNvMNtNt*5herma4undo5storeNt*9UndoStore3new*
+  .text._RNvMNtNt*5herma5event4callNt*8ToolCall11common_name*
   .text._RNvMNtNt*5herma5guard6gatherNt*5Guard4call*
   .text._RNvMNtNt*5herma5guard6gatherNt*5Guard4load*
   .text._RNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchor*
   .text._RNvMNtNtNt*5herma6engine4path6placesNt*7Anchors9candidate*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern4root*
+  .text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts4real*
+  .text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts7entries*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts5is_in*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts9candidate*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces12workspace_of*
   .text._RNvNt*5herma5guard6answer*
   .text._RNvNtNt*5herma6engine4path5below*
+  .text._RNvNtNt*5herma6engine4path6public*
   .text._RNvNtNt*5herma6engine5packs8patterns*
   .text._RNvNtNtNt*5herma6engine4path4glob10exact_root*
   .text._RNvNtNtNt*5herma6engine4path6places20below_profile_anchor*
   .text._RNvX*Nt*5alloc5sliceSINtNt*3vec3VecNtNtNtNt*5herma6engine7effects6action6ActionEINt*6Concat*E6concat*
+  .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedINtNt*6option6OptionjEI*ReENCNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchors5_0EINtNt*8function5FnMutT*EE8call_mut*
   .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedNtNt*5alloc6string6StringReNCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors00EINtNt*8function5FnMutT*EE8call_mut*
+  .text._RNvX*NtNt*4core3str4iterINt*5SplitcENtNtNtNt*4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainINtNt*6option6OptionReEKj2_INtNtNt*3ops9try_trait7WrappedI*jE*NCNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchors5_0EEINtNt*8function5FnMutTjEE8call_m*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainReKj2_INtNtNt*3ops9try_trait7WrappedNtNt*5alloc6string6String*NCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors00EEINtNt*8function5FnMutTj*
   .text._RNvX*NtNt*5herma4hook5setupNt*5SetupNtNt*4core5clone5Clone5clone*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6action6ActionEENtNtNt*6traits8iterator8Iterator9size_hint*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEINtNt*6option8IntoIterReEEINtNt*3vec3Vec*ENCNCN*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterTNtNt*5alloc6string6String*EEINtNt*3map3MapINtNtNt*3vec9into_iter8IntoIter*ENCNCNCNvMNtNtNtNt*5herma6engine6policy5fac*
+  .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEEENtNt*5clone5Clone5clone*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterReNtNt*7set_val9SetValZSTINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIter*ENCINvM*Nt*3setINt*8BT*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4I*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine6policy9elsewhere9ElsewhereEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*5chain5Chai*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTNtNt*6string6String*EEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5slice4iter4Iter*EINtNt*3map3MapINtNt*9int*
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNt*5herma6engine4path6places7AnchorsE8try_initNCINv*11get_or_initNCNvMNtNtNt*6policy5facts6placesNt*5Facts7anchorss_0E0zE*
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNtNt*5herma6engine6policy5facts9workspace10WorkspacesE8try_initNCINv*11get_or_initNCNvM*Nt*5Facts10workspaces0E0zE*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma7session7tracker7TrackerE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine7effects5lower7LoweredE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine7effects6effect6EffectE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine7effects6effect6TargetE*
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma7session7tracker7TrackerE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects5lower7LoweredE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect6EffectE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect6TargetE*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionEE9drop_slow*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableEE9drop_slow*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEENtNtNt*3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEENtNtNt*3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNt*5herma7session9ownership5ClaimEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableENtNtNt*4core3ops4drop4Drop4drop*)
-*(.text._RNvMNtNtNt*5herma6engine7effects5inputNt*9ToolInput14required_value*
-  .text._RNvNtNtNt*5herma4host6hermes5tools7actions*
+*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma5event4call4ExitENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text._RNvNtNtNt*5herma4host6hermes5tools7actions*
   .text._RNvNtNtNt*5herma6engine7effects5lower18remembered_folders*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host7actions*)
-*(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text._RINvMNt*4core3stre16trim_end_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*
+  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6engine4edit4EditE8grow_one*)
+*(.text._RNvNtNt*3std3sys2fs8read_dir*)
+*libc*.a:opendir[-.]*(.text*)
 *(.text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell7RefCellINtNtNtNt*5alloc11collections5btree3map8BTreeMapPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEE4withNCINvM*15wit*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*4LeafE8new_leafNtNt*5alloc6GlobalE*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE*
+  .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma6engine7effects4spec4FormEE*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine7effects4specs1_1__Nt*4FormNt*11Deserialize11deser*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine7effects4specs_1__Nt*7ProgramNt*11Deserialize11des*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine7effects4spec4FormENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc5boxed3BoxNtNtNtNt*5herma6engine7effects4spec7ProgramENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNtNt*5herma6engine7effects4spec1__Nt*8WordListNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNtNt*5herma6engine7effects4specs1_1__Nt*4FormNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNtNt*5herma6engine7effects4specs3_1__Nt*10FormEffectNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNtNt*5herma6engine7effects4specs_1__Nt*7ProgramNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma6engine7effects4spec4FormENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAcce*
   .text._RINvXNvXNvNtNtNt*5herma6engine7effects4specs1_1__Nt*4FormNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
   .text._RINvXNvXNvNtNtNt*5herma6engine7effects4specs_1__Nt*7ProgramNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
   .text._RNvM*Nt*5alloc2rcINt*2RcNtNtNtNt*5herma6engine7effects4spec7ProgramE11from_box_in*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE5entry*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalENt*14LeafOrInternalENt*2KVE12i*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*4LeafE16push_with_handle*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE12insert_entry*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE8into_mut*
+  .text._RNvNtNtNt*5herma6engine7effects4spec8built_in*
   .text._RNvNtNtNtNt*3std3sys12thread_local11destructors10linux_like8register*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvXNtNt*4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4sp*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNtNt*3str10IsNotEmptyINt*5FnMutTRReEE8call_mut*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selects0_0EENtNtNt*6*
+  .text._RNvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator9size_hint*5herma*
   .text._RNvX*NtNtNt*5herma6engine7effects4specNt*10FormEffectINtNt*4core7convert4FromNtNt*5alloc6string6StringE4from*
   .text._RNvX*NtNtNt*5herma6engine7effects4verbNt*4VerbINtNt*4core7convert4FromNtNt*5alloc6string6StringE4from*
   .text._RNvYNCNKNvNvNtNtNt*5herma6engine7effects4spec8built_in6PARSED00INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell7RefCellINtNtNtNt*5alloc11collections5btree3map8BTreeMapPhINtN*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*11RawVecInnerNtNt*3std5alloc6SystemE11finish_grow*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*11RawVecInnerNtNt*3std5alloc6SystemE14grow_amortized*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine7effects4spec4FormE8grow_one*
-  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecTOhFUKC*EuENtNt*3std5alloc6SystemE8grow_one*)
-*(.text._RNvM*NtNt*4core3str7patternNt*11StrSearcher3new*
-  .text._RNvNtNtNt*5herma6engine7secrets5names4kind*)
-*(.text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked12has_wildcard*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma5guard6gather5GuardE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine6policy5facts5FactsE*
+  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecTOhFUKC*EuENtNt*3std5alloc6SystemE8grow_one*
+  .text.unlikely._RNvMNtNtNtNt*3std3sys12thread_local6native5eagerINt*7StorageINtNt*4core4cell7RefCellINtNtNtNt*5alloc11collections5btree3map8BTreeMapPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7Pr*)
+*(.text._RNvNtNtNt*5herma6engine7secrets5names14is_secret_name*)
+*(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionTNtNtNt*10serde_core7private7content7Content*EEENtNtNt*3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3setINt*4IterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked11has_unknown*
+  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked12has_wildcard*)
+*(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5exact*)
+*(.text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementEE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5guard6gather5GuardE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy4file6PolicyE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy5facts5FactsE*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EE10dying_next*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEE10dying_next*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringNtNtNtNt*5herma6engine6policy4rule7VerdictE10dying_next*
@@ -561,41 +871,64 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNt*5herma6engine6policy4rule7VerdictENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RNvNtNtNt*5herma4host6hermes5edits2of*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host11incidentals*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5edits*)
-*(.text._RINvMNt*4core3stre16trim_end_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*
-  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6engine4edit4EditE8grow_one*)
 *(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*T*ReEuNCNvNtNtNt*5herma6engine7secrets6*
   .text._RNvNtNtNt*5herma6engine7secrets6tokens4find*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTINtNtNt*4core3ops5range5RangejEReEEINt*18SpecFromIterNested*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*7sources*)
-*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNt*4core5clone5Clone5clone*5herma*)
-*(.text._RNvNtNt*3std3sys2fs8read_dir*)
-*libc*.a:opendir[-.]*(.text*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryemE*5herma*
   .text._RNvX*4itoamNt*8Unsigned3fmt*)
-*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6search*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecTINtNtNt*4core3ops5range5RangejEReEE14extend_trustedINtNtNtNt*4iter8adapters3map3MapINtNt*9into_iter8IntoIter*ENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0EE*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterINtNtNt*3ops5range5RangejEENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0ENtNtNt*6traits8iterator8Iterator4fol*
+  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6search*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNt*4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNt*4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*7sources7from_fn6FromFnNCINvNtNtNt*5herma6engine7secrets5spans4runsNCNvNt*6tokens4find0E0ENC*s_0ENC*s0_0ENtN*)
+*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNt*4core5clone5Clone5clone*5herma*)
+*(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo5named5StakeE10take_front*
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy9elsewhere9ElsewhereENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine6policy4file13ToolArgumentsENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3Vec*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*6rustls4msgs9handshake16EchConfigPayloadENtNtNt*4core3ops4drop4Drop4drop*5herma*)
+*(.text._RNvM*Nt*3std4timeNt*10SystemTime14duration_since*
+  .text._RNvNtNt*5herma3sys2fs12open_private*)
 *(.text._RINvM*Nt*5alloc2rcINt*2RcSNtNtNt*5herma6engine5value5ValueE15from_iter_exactINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*6string6StringENCNvMNtNt*7effects8loweringNt*5Frame*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionE3get*E*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableE3geteE*
   .text._RINvM*NtNtNt*5herma6engine7effects8loweringNt*8Lowering6withinINtNt*5alloc3vec3VecNtNtNt*4bash5state5StateENCNvMNt*7control*7command0NC*s_0E*
   .text._RINvM*NtNtNt*5herma6engine7effects8loweringNt*8Lowering6withinuNCNvM*Nt*8programs*7program0NC*s_0E*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine5shell3ast11CommandKindE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine7effects8lowering5FrameE*
-  .text._RINvNt*4core3ptr13drop_in_placeSNtNtNtNt*5herma6engine5shell3ast4PartE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine5shell3ast11CommandKindE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects8lowering5FrameE*
+  .text._RINvNt*4core3ptr*SNtNtNtNt*5herma6engine5shell3ast4PartE*
   .text._RINvNtNt*5alloc3vec16in_place_collect18from_iter_in_placeINtNtNtNt*4core4iter8adapters3map3MapINtNt*9into_iter8IntoIterNtNtNtNtNt*5herma6engine7effects4bash5state5StateENCNvM*Nt*6actionNtNt*8lo*
   .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect6ExtendcE6extendINtNt*6option6OptioncEE*5herma*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNtNt*5herma6engine7effects4bash5state5StateENtNtNtNt*4core4iter6traits8iterator8Iterator8try_foldINtNt*13in_place_drop11InPlaceDrop*ENCINvNtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNtNt*5herma6engine7effects4bash5state5StateENCNvM*Nt*6actionNtNt*8lowering8Lowering7act_alls_0ENtNtNt*6tra*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine5shell3ast10AssignmentENCNvMNtNtNt*7effects4bash6simpleNtNt*8lowering8Lowering6simples_0ENtNtNt*6traits*
   .text._RINvYINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNtNt*5herma6engine7effects4bash5state5StateENtNtNtNt*4core4iter6traits8iterator8Iterator9partitionINt*3Vec*ENCNvMNt*7controlNtNt*8lowering8Loweri*
   .text._RNvM*Nt*5alloc2rcINt*2RcSNtNtNt*5herma6engine5value5ValueE18allocate_for_slice*
   .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner16shrink_unchecked*5herma*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNt*5alloc6string6StringINtNt*3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENtNtNt*3std4hash6random11RandomStateE6insert*
+  .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNtNt*5herma6engine7effects4bash5state5StateE32forget_allocation_drop_remaining*
+  .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNtNt*5herma6engine7effects4bash5state5StateE8as_slice*
   .text._RNvM*NtNtNt*5herma6engine5shell5wordsNtNt*6cursor6Parser14unquoted_piece*
   .text._RNvM*NtNtNt*5herma6engine5shell5wordsNtNt*6cursor6Parser4word*
   .text._RNvM*NtNtNt*5herma6engine5shell5wordsNtNt*6cursor6Parser9word_with*
   .text._RNvM*NtNtNt*5herma6engine7effects4flowNtNt*8lowering8Lowering4show*
   .text._RNvM*NtNtNt*5herma6engine7effects4flowNtNt*8lowering8Lowering5print*
+  .text._RNvM*NtNtNt*5herma6engine7effects4specNt*5Specs2of*
   .text._RNvM*NtNtNt*5herma6engine7effects4specNt*7Program13tells_effects*
+  .text._RNvM*NtNtNt*5herma6engine7effects4specNt*7Program6syntax*
   .text._RNvM*NtNtNt*5herma6engine7effects6actionNtNt*8lowering8Lowering7entered*
+  .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*6Target4text*
   .text._RNvM*NtNtNt*5herma6engine7effects8loweringNt*8Lowering8specs_of*
   .text._RNvM*NtNtNt*5herma6engine7effects8programsNtNt*8lowering8Lowering8by_specs*
+  .text._RNvM*NtNtNtNt*5herma6engine7effects4bash5stateNt*5State5value*
   .text._RNvM*NtNtNtNt*5herma6engine7effects4bash6expandNtNt*8lowering8Lowering13unclosed_word*
   .text._RNvM*NtNtNtNt*5herma6engine7effects4bash6expandNtNt*8lowering8Lowering5parts*
   .text._RNvM*NtNtNtNt*5herma6engine7effects4bash6expandNtNt*8lowering8Lowering6fields*
@@ -614,6 +947,8 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma6engine5shell8commandsNtNt*6cursor6Parser8pipeline*
   .text._RNvMNtNtNt*5herma6engine5shell9redirectsNtNt*6cursor6Parser8redirect*
   .text._RNvMNtNtNt*5herma6engine7effects7scriptsNtNt*8lowering8Lowering14parse_and_walk*
+  .text._RNvMNtNtNt*5herma6engine7effects8programsNt*4Call5parse*
+  .text._RNvMNtNtNtNt*5herma6engine7effects4bash6expandNt*6Fields5close*
   .text._RNvMNtNtNtNt*5herma6engine7effects4bash6expandNt*6Fields9push_bare*
   .text._RNvMNtNtNtNt*5herma6engine7effects4bash6simpleNtNt*8lowering8Lowering18builtin_or_program*
   .text._RNvMNtNtNtNt*5herma6engine7effects4bash6simpleNtNt*8lowering8Lowering6invoke*
@@ -625,74 +960,116 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNtNt*5herma6engine7effects8programs5formsNtNt*8lowering8Lowering10act_on_all*
   .text._RNvMNtNtNtNt*5herma6engine7effects8programs5formsNtNt*8lowering8Lowering5forms*
   .text._RNvMNtNtNtNt*5herma6engine7effects8programs5formsNtNt*8lowering8Lowering9output_of*
+  .text._RNvMNtNtNtNt*5herma6engine7effects9arguments6syntaxNt*6Syntax6valued*
   .text._RNvNtNt*5herma6engine5shell5parse*
+  .text._RNvNtNt*5herma6engine6budget4hold*
+  .text._RNvNtNtNt*5herma6engine5shell6braces10has_braces*
+  .text._RNvNtNtNt*5herma6engine7effects9arguments12alternatives*
   .text._RNvNtNtNtNt*5herma6engine7effects4bash5state6settle*
   .text._RNvNtNtNtNt*5herma6engine7effects4bash6simple14alias_variable*
   .text._RNvNtNtNtNt*5herma6engine7effects4bash8builtins5named*
   .text._RNvNtNtNtNt*5herma6engine7effects8programs3fit4fits*
   .text._RNvNtNtNtNt*5herma6engine7effects8programs3fit7leading*
+  .text._RNvX*Nt*4core5arrayARej2_NtNt*7default7Default7default*5herma*
+  .text._RNvX*Nt*5alloc2rcINt*2RceENtNt*4core3fmt7Display3fmt*5herma*
+  .text._RNvX*Nt*5alloc2rcINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*6string6StringENCNvMNtNtNt*5herma6engine7effects8loweringNt*5Frame5start0EINt*9ToRcSliceNtNt*5value5ValueE11to*
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENtNt*4core5clone5Clone5clone*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine5shell3ast10AssignmentENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine5shell3ast4PartENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine5shell3ast5ChainENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine5shell3ast7CommandENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine5shell9redirects19PendingHereDocumentENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects9arguments4FlagENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNtNt*5herma6engine7effects8programs3fit3FitENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNtNtNt*5herma6engine5shell3ast9ConnectorNt*8PipelineEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTRNtNt*6string6StringINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects4bash5state8VariableEEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*3std2fs4FileENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma4home4HomeENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNtNt*5herma6engine7effects8programs3fit3FitENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecNtNtNtNtNt*5herma6engine7effects4bash5state5StateEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNtNt*5herma6engine7effects4bash5state5StateENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNtNt*5herma6engine7effects9arguments6syntax7ReadingENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine7effects4bash7controlNtNt*8lowering8Lowering8pipeline0INt*5FnMutTRQNtNt*5state5StateEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine7effects4bash7controlNtNt*8lowering8Lowering9run_traps0INt*5FnMutTRRNtNt*5state5StateEE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNtNt*5herma6engine7effects8programs3fit4fits0INt*5FnMutTRNtNt*4spec4FormEE8call_mut*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNtNt*5herma6engine7effects8programs3fit3FitEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNtNt*5slice4it*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecRNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters6filter6FilterINtNt*3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*NtNtNt*4core3str4iter20SplitAsciiWhitespaceE9from_iter*5herma*
-  .text._RNvYNCNKNvNtNt*5herma6engine6budget7CURRENT0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellI*Nt*6BudgetEEEEEE9call_once*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionTNtNtNt*10serde_core7private7content7Content*EEE8grow_one*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNtNtNt*3std2io8buffered9bufreader9BufReaderNtNt*2fs4FileEE8grow_one*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6replay5tally7ExampleE8grow_one*)
 *(.text._RINvMNt*4core3stre12trim_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*)
 *(.text._RNvNt*5alloc4sync32arcinner_layout_for_value_layout*)
-*(.text._RNvM*Nt*3std4timeNt*10SystemTime14duration_since*
-  .text._RNvNtNt*5herma3sys2fs12open_private*)
-*(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*4toml5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests2_0E*
+*(.text._RINvNt*3std2fs8read_dirNtNt*4path7PathBufE*5herma*)
+*(.text._RNvM*Nt*5alloc4syncINt*3ArcNtNtNtNt*3std3sys2fs4unix12InnerReadDirE9drop_slow*
+  .text._RNvM*Nt*5alloc4wtf8NtNt*4core4wtf84Wtf88into_box*
+  .text._RNvX*Nt*3std2fsNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*9DirStreamNtNtNt*4core3ops4drop4Drop4drop*)
+*libc*.a:closedir[-.]*(.text*)
+*libc*.a:dirfd[-.]*(.text*)
+*libc*.a:getdents64[-.]*(.text*)
+*libc*.a:readdir64[-.]*(.text*)
+*(.text._RNvMNtNtNt*5herma6engine7effects8programsNt*4Call6syntax*)
+*(.text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutReNtNt*7set_val9SetValZSTNt*14LeafOrInternalE11search_tree*E*5herma*
+  .text._RINvNt*4core3ptr*NCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests2_0E*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNt*4take4TakeNtNt*3std2fs7ReadDirENCNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list00ENtNt*5alloc6stri*
   .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNt*5alloc6string6StringNvY*NtNt*3cmp10PartialOrd2ltE*5herma*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNtNt*8adapters3map12map_try_fold*uINtNtNt*3ops12control_flow11Control*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*4take4TakeNtNt*3std2fs7ReadDirENCNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list00ENtNtNt*6traits8iterator8Ite*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringEA*j2_NCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts8patternss_0ENC*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNt*5herma6engine5packs5PlaceENv*8patternsENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvM*Nt*7flattenINt*13FlattenComp*
+  .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetNtNt*6string6StringEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters5chain5ChainINtNt*7flatten7FlatMapINt*8I*
   .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNt*6option6Option*EE*5herma*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests2_0*
   .text._RNvM*Nt*3std2fsNt*8DirEntry9file_name*
-  .text._RNvM*Nt*5alloc4syncINt*3ArcNtNtNtNt*3std3sys2fs4unix12InnerReadDirE9drop_slow*
-  .text._RNvM*Nt*5alloc4wtf8NtNt*4core4wtf84Wtf88into_box*
+  .text._RNvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE14insert_no_grow*5herma*
   .text._RNvM*NtNt*5herma5guard12secret_filesNt*11SecretFiles3new*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapReNtNt*7set_val9SetValZSTE6insert*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutReNtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE6kv_mut*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5DyingReNtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE12into_key_val*5herma*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryReNtNt*7set_val9SetValZSTE6insert*5herma*
   .text._RNvMNt*9hashbrown11rustc_entryINtNt*3map7HashMapNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EENtNtNt*3std4hash6random11RandomStateE11rustc_entry*5herma*
+  .text._RNvMNtNt*5herma4undo5saverNt*5Saver3new*
+  .text._RNvMNtNt*5herma5guard6memoryNt*6Memory3new*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard12secret_files6SurveyE6intact*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_test*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts7project*
-  .text._RNvX*Nt*3std2fsNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNt*4core5slice3cmphNt*15SlicePartialOrd15partial_compare*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4Iter*EA*j2_NCNvMNt*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list*
-  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
-  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*9DirStreamNtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0Es_0INt*5FnMutTRNtNtNt*7effects6effect6EffectEE8call*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkRReQNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests_0E0INt*5FnMut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0Es3_0s_0INt*5FnMutTRNtNt*5alloc6string6StringEE8ca*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests_0INt*5FnMutTRRReEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterNtNtNt*5herma6engine5packs5PlaceERSReNv*8patternsENCNvMNtNtNt*6policy5facts11credent*
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*7flatten7FlatMapINtNtNtNt*5alloc11collections5btree3set8IntoIterReEINtNt*6filter6FilterINtNt*3map3MapINtNtNt*3vec9into_iter8IntoIterNtNt*6st*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNtNt*5alloc11collections5btree3set4IterNtNt*6string6StringEINtNt*3vec3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretENCINvMNtNtNt*
-  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*7set_val9SetValZSTENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterReNtNt*7set_val9SetValZSTENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterReNtNt*7set_val9SetValZSTENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3setINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapINtNt*4take4TakeNtNt*3std2fs7ReadDirENCNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list00EINtNt*6opti*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNt*6string6StringEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapINtNt*4take4TakeNtNt*3std2fs7ReadDirENCNCNvX*NtNt*5herma*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNt*6string6StringEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*7flatten7FlatMapINtNtNtNt*11collections5btree3set8IntoIterReEINt*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNtNt*11collections5btree3set4I*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNt*4core6option8IntoIter*EE9from_iter*5herma*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTRe*EEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterNtNtNt*5h*
   .text._RNvYNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list0INtNtNt*4core3ops8function6FnOnceTReEE9call_once*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStat*)
-*libc*.a:closedir[-.]*(.text*)
-*libc*.a:dirfd[-.]*(.text*)
-*libc*.a:getdents64[-.]*(.text*)
-*libc*.a:readdir64[-.]*(.text*)
-*(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*5boxed3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EE8grow_one*5herma*)
-*(.text._RINvX*NtNt*10serde_core2de5implsbNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
-*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoItercENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4callcNCINvX*Nt*6stringNt*6StringINtNt*7collect6ExtendcE6extend*E0E0E*5herma*
+*(.text._RNvX*Nt*5alloc5boxedINt*3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EI*uE9call_once*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*5boxed3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EE8grow_one*5herma*)
+*(.text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer16deserialize_boolNtNt*5impls11BoolVisitorE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsbNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VeccE8dedup_byNCNvM*5dedup0E*5herma*
+  .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftcNvYcNtNt*3cmp10PartialOrd2ltE*5herma*
+  .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNtNt*3vec9into_iter8IntoItercEE*5herma*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoItercENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4callcNCINvX*Nt*6stringNt*6StringINtNt*7collect6ExtendcE6extend*E0E0E*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNt*5herma6engine7effects4flowNt*7Origins2of0INt*5FnMutTcEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvXNtNtNt*5herma6engine5value5markseNt*6Marked9scrambled0INt*5FnMutTRcEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*10filter_map9FilterMapNtNtNt*3str4iter5CharsNCNvMNtNtNt*5herma6engine7effects4flowNt*7Origins2of0EENtNtNt*6traits8iterator8Iterator4next*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7effects4flow6OriginEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters6cloned6ClonedINtNt*10filter_map9FilterMapNtNt*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VeccEINt*18SpecFromIterNestedcINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*6filter6FilterNtNtNt*3str4iter5CharsNCNvXNtNtNt*5herma6engine5value5m*
@@ -700,66 +1077,86 @@ SECTIONS { .text.common : {
 *(.text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNCNvX*NtNtNt*5herma6engine7effects4specNt*9SelectorsINtNt*7convert7TryFromNt*8WordListE8try_from0ENt*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNCNvX*NtNtNt*5herma6engine7effects4specNt*9SelectorsINtNt*7convert7TryFromNt*8WordListE8try_from0ENtNtNt*6trait*
   .text._RINvXNvNtNtNt*5herma6engine7effects4specs2_1__Nt*9SelectorsNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNCNvX*NtNtNt*5herma6engine7effects4specNt*9SelectorsINtNt*7convert7TryFromNt*8WordListE8try_fro*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine7effects4spec8SelectorEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapNtNtNt*3str4iter20SplitAsciiWhi*)
 *(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write10write_char*)
-*(.text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNtNt*3std2io5error5ErrorE*)
+*(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalENt*2KVE14next_leaf_edge*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*4LeafENt*4EdgeE7next_kv*5herma*)
+*(.text._RINvNt*4core3ptr*NtNtNt*3std2io5error5ErrorE*)
 *(.text._RNCNvNtNtNt*5herma4host6hermes4wire5events_0*)
-*(.text._RNvM*NtNtNtNt*5herma6engine7effects4bash5stateNt*5State9in_folder*
+*(.text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects9arguments7OperandENCNCNvNtNt*8programs7queries8operandss1_00ENtNtNt*6traits8iterator8Iterator4*
+  .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments5texts*
+  .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments6values*
+  .text._RNvM*NtNtNtNt*5herma6engine7effects4bash5stateNt*5State9in_folder*
+  .text._RNvNtNt*5herma6engine6budget6charge*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects4bash5state8VariableEEENtNt*5clone5Clone5clone*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects4bash5state8VariableEEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects9arguments7OperandENCNv*
   .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects9arguments4FlagENCNvM*Nt*9Arguments6values0ENC*s_0ENtNtNt*6tr*
   .text._RNvX*NtNtNtNt*5herma6engine7effects4bash5stateNt*5StateNtNt*4core5clone5Clone5clone*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engi*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma5guard6memory6MemoryE*)
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma4hook6answer6AnswerE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5guard6memory6MemoryE*)
 *(.text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3map3MapINtNt*10filter_map9FilterMapINtN*
   .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNt*8adapters12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNt*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects4flow6OriginENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNtNt*8adapters10filter_map19filter_map_try_fold*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*10filter_map9FilterMapINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7effects4flow6OriginENCNvMNtNt*8programs5formsNtNt*8lowering8L*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3map3MapINtNt*10filter_map9FilterMapINtNtNt*5alloc3*
+  .text._RINvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3map3MapINtNt*10filter_map9FilterM*
   .text._RNvNtNtNtNt*5herma6engine7effects8programs3fit9is_any_of*
-  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvXNtNt*4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3*)
-*(.text._RNvMNtNt*5herma5guard6gatherNt*5Guard6gather*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvXNtNt*4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3*
+  .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitINtNt*6option6OptionINtNt*5alloc3vec3VechEEEj1_Nt*11PartialDrop12partial_drop*5herma*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3map3MapINtNt*10filter_map9FilterMa*
+  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked9unglobbed*)
+*(.text._RINvMNt*4core3stre18trim_start_matchescE*5herma*)
+*(.text._RINvNt*3std4path8absoluteRNt*7PathBufE*5herma*
+  .text._RNvMNtNt*5herma5guard6gatherNt*5Guard6gather*
   .text._RNvMNtNt*5herma5guard6gatherNt*5Guard7tracker*
+  .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitINtNt*6option6OptionNtNt*3std4path7PathBufEEj2_Nt*11PartialDrop12partial_drop*5herma*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenINtNtNt*5array4iter8IntoIterINtNt*6opti*)
 *(.text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionNtNtNtNtNt*5herma6engine7effects8programs9analysers8AnalyserEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de1*
   .text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read7StrReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNtNt*5herma6engine7effects8programs9ana*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects8programs9analysers8AnalyserENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read*
   .text._RINvXNvNtNtNtNt*5herma6engine7effects8programs9analysers1__Nt*8AnalyserNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvXNvXNvNtNtNtNt*5herma6engine7effects8programs9analysers1__Nt*8AnalyserNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
+*(.text._RNvX*Nt*5alloc3vecINt*3VecINtNt*5boxed3BoxDINtNtNt*4core3ops8function5FnMutuEp6OutputINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorENtNt*6marker4SyncNt*4SendEL_EENtNt*4drop4Drop4drop*5herma*)
+*(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*6string6StringE*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma6report7WaitingENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RNvM*Nt*3std4pathNt*4Path10is_symlink*)
 *(.text._RNvM*NtNtNtNt*5herma6engine7effects8programs9analysersNtNt*8lowering8Lowering7analyse*)
-*(.text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionbENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
-  .text._RNvX*Nt*5alloc6stringNt*6StringINtNt*4core7convert4FromINtNt*6borrow3CoweEE4from*)
-*(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*6string6StringE*5herma*
-  .text._RNvM*Nt*5alloc3vecINt*3VechE17extend_from_slice*5herma*)
-*(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VecNtNt*6string6StringEE8grow_one*5herma*)
-*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator4foldNtNt*6string6StringQNCNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_*
-  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNvNtNtNt*5herma6engine7effects8programs5owned0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callNtNt*5alloc6s*
-  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterator4foldNtNt*6string6StringNCNvMNtNtNtNt*5herma6eng*
-  .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments5value*
-  .text._RNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_command*
-  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects9arguments4FlagENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*13serde_spanned7spanned7SpannedNtNtNtNt*4toml2de6parser7devalue7DeValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
-  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNt*4drop4Drop4drop*5herma*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE6retainNCNvM*Nt*5Specs6selects1_0E*
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine6redact7SuspectE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNt*9into_iter8IntoIterTINtNtNt*3ops5range5RangejEINtNt*6option6OptionReEEE*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6redact5words7CommandE6retainNCNv*5splits0_0E*
   .text._RINvM*Nt*5alloc3vecINt*3VecTRNtNtNtNt*5herma6engine6redact5words4WordjEE16extend_desugaredINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterINtNt*
   .text._RINvM*NtNt*4jiff3fmt6bufferNt*14BorrowedBuffer11with_writerKj21_NCNvMNtNt*8temporal7printerNt*15DateTimePrinter15print_timestamp0E*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionINtNtNtNt*4iter8adapters5chain5ChainI*INtNt*3map3MapINtNtNt*5alloc3vec9into_iter8IntoIterTINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7se*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma5audit5entry4LineE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine6redact5words7CommandE*
+  .text._RINvM*NtNt*4jiff3fmt6bufferNt*14BorrowedBuffer14write_int_pad2hE*
+  .text._RINvM*NtNt*4jiff3fmt6bufferNt*14BorrowedBuffer14write_int_pad4tE*
+  .text._RINvMNt*4core3stre18trim_start_matchesAcj4_E*5herma*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionINtNtNtNt*4iter8adapters5chain5ChainI*INtNt*3map3MapINtNtNt*5alloc3vec9into_iter8IntoIterTINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credent*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5audit5entry4LineE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6redact5words7CommandE*
+  .text._RINvNt*4core5slice20copy_from_slice_implINtNtNt*3mem12maybe_uninit11MaybeUninithEE*4jiff*
   .text._RINvNtNt*5herma6engine6budget5asideINtNt*5alloc3vec3VecNtNt*6redact7SuspectENCNvM*Nt*8Redactor6hidden0E*
   .text._RINvNtNtNt*5herma6engine7secrets5spans7replaceReE*
+  .text._RINvX*Nt*4jiff5errorINtNt*4core6result6ResultNtNt*15signed_duration14SignedDurationNt*5ErrorEINt*12ErrorContext*E7contextNtNt*15signed_duration5ErrorE*
   .text._RINvX*Nt*4jiff9timestampNt*9TimestampNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*5herma*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEINtNt*6option6OptionReEEENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*NtNtNt*5herma6*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTRNtNtNtNt*5herma6engine6redact5words4WordjEENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNv*8find_map5check*Nt*7SuspectQNvNt*9password*
   .text._RINvX*NtNtNt*4core4iter6traits8iteratorQINtNtNt*8adapters3map3MapI*INtNt*4take4TakeINtNtNt*3str4iter12MatchIndicescEENCNvNtNtNt*5herma6engine6redact9passwords8assigneds_0ENC*s0_0ENt*8Iterator8t*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterTINtNtNt*3ops5range5RangejEINtNt*6option6OptionReEEENCNvMNtNt*5herma6engine6redactNt*8Redactor4sorts3_0ENtNtNt*6*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvNtNt*6redact9passwords4finds6_0ENtNtNt*6traits8iterator8It*
   .text._RINvXNvNtNt*5herma5audit5entry1__Nt*4KindNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma5audit5entrys0_1__Nt*4LineNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*4jiff9timestamp9TimestampE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNtNt*5herma5audit5entry4KindE*
+  .text._RINvYINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNt*5herma6engine6redact7SuspectENtNtNtNt*4core4iter6traits8iterator8Iterator9partitionINt*3Vec*ENCNvNt*7outline4sort0E*
   .text._RNCNvNtNtNt*5herma6engine6redact7outline4sorts_0*
+  .text._RNvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine6redact7SuspectE7reserve*
   .text._RNvM*NtNt*4jiff3fmt6bufferNt*14BorrowedBuffer14write_fraction*
+  .text._RNvM*NtNt*4jiff3fmt6bufferNt*14BorrowedBuffer16write_ascii_char*
+  .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNt*5herma5event8decision11RescuedCallE8as_slice*
   .text._RNvM*NtNt*5herma5audit5entryNt*5Entry4line*
   .text._RNvM*NtNtNt*5herma6engine6redact5wordsNt*6Reader4copy*
+  .text._RNvM*NtNtNt*5herma6engine7effects4specNt*5Specs6all_of*
   .text._RNvMNt*4jiff9timestampNt*9Timestamp3now*
   .text._RNvMNtNt*5herma6engine6redactNt*8Redactor4sort*
   .text._RNvMNtNt*5herma6engine6redactNt*8Redactor5start*
@@ -767,22 +1164,31 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*4jiff3fmt8temporal7printerNt*15DateTimePrinter14print_time_buf*
   .text._RNvMNtNtNt*4jiff3fmt8temporal7printerNt*15DateTimePrinter15print_timestamp*
   .text._RNvMNtNtNt*4jiff3fmt8temporal7printerNt*15DateTimePrinter19print_timestamp_buf*
+  .text._RNvMNtNtNt*5herma6engine6redact5wordsNt*4Word13may_hold_code*
+  .text._RNvNtNt*4jiff3now3sys11system_time*
   .text._RNvNtNt*5herma5audit6writer11record_with*
   .text._RNvNtNt*5herma5audit6writer6append*
   .text._RNvNtNt*5herma6engine4text12spell_hidden*
+  .text._RNvNtNt*5herma6engine4text14printable_json*
   .text._RNvNtNt*5herma6engine4text7shorten*
+  .text._RNvNtNtNt*5herma6engine6redact5words5split*
   .text._RNvNtNtNt*5herma6engine6redact7outline4sort*
   .text._RNvNtNtNt*5herma6engine6redact9passwords4find*
   .text._RNvNtNtNt*5herma6engine7secrets6shapes8labelled*
   .text._RNvX*Nt*4core3fmtRNtNt*4jiff9timestamp9TimestampNt*7Display3fmt*5herma*
+  .text._RNvX*Nt*4jiff15signed_durationNt*14SignedDurationINtNt*4core7convert7TryFromNtNt*4time8DurationE8try_from*
   .text._RNvX*Nt*4jiff3fmtINt*11StdFmtWriteQNtNt*4core3fmt9FormatterENt*5Write9write_str*5herma*
-  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine6redact7SuspectENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6redact5words7CommandENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc6borrowINt*3CoweENtNt*4core3fmt7Display3fmt*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringuEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNt*4core3str7patterncNt*7Pattern15is_contained_in*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecNtNtNt*5herma6engine6redact7SuspectEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNt*5herma6engine6redact7SuspectENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTRNtNtNtNt*5herma6engine6redact5words4WordjEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine6redact9passwords4find0INt*5FnMutTRRNtNt*5words4WordEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*I*INtNt*3map3MapINtNtNt*5alloc3vec9into_iter8IntoIterTINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEENCNvMNt*6re*
+  .text._RNvXNt*4core3fmtQNt*9FormatterNt*5Write9write_str*5herma*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNt*5herma6engine6redact7SuspectEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*9into_iter8IntoIterTRNtNt*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecRNtNtNtNt*5herma6engine6redact5words4WordEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters6filter6FilterINtNtNt*5slice4iter4Iter*ENCNvNt*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTINtNtNt*4core3ops5range5RangejEReEEINt*18SpecFromIterNested*INtNtNtNt*4iter8adapters3map3MapINtNt*5chain5ChainI*I*I*INtNt*9into_iter8IntoIterT*
@@ -791,74 +1197,166 @@ SECTIONS { .text.common : {
   .text._RNvYINtNt*4jiff3fmt11StdFmtWriteQNtNt*4core3fmt9FormatterENt*5Write10as_mut_vec*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6recall4note7PassageE8grow_one*)
 *libc*.a:pread64[-.]*(.text*)
-*(.text._RNvNtNt*5herma9approvals5pause12paused_until*)
+*(.text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionbENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RNvX*Nt*5alloc6stringNt*6StringINtNt*4core7convert4FromINtNt*6borrow3CoweEE4from*)
+*(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VecNtNt*6string6StringEE8grow_one*5herma*)
+*(.text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalENt*14LeafOrInternalENt*2KVE7*)
+*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator4foldNtNt*6string6StringQNCNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNvNtNtNt*5herma6engine7effects8programs5owned0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callNtNt*5alloc6s*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterator4foldNtNt*6string6StringNCNvMNtNtNtNt*5herma6eng*
+  .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments5value*
+  .text._RNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_command*
+  .text._RNvNtNtNt*5herma6engine7effects8programs5owned*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterReENCNvNtNtNt*5herma6engine7effects8*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNt*4drop4Drop4drop*5herma*)
+*(.text._RNvNtNt*5herma9approvals5pause12paused_until*
+  .text._RNvNtNt*5herma9approvals5pause6paused*)
+*(.text._RNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts12is_read_only*)
 *(.text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSo*
-  .text._RINvNt*4core3ptr13drop_in_placeSTNtNt*5alloc6string6StringNtNt*10serde_json5value5ValueEE*5herma*
+  .text._RINvNt*4core3ptr*STNtNt*5alloc6string6StringNtNt*10serde_json5value5ValueEE*5herma*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adapters9map_whi*
   .text._RINvXNtNt*10serde_json5value3serNt*5ValueNtNt*10serde_core3ser9Serialize9serializeQINtNt*3ser10SerializerQINtNt*5alloc3vec3VechEEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryNtNt*6string6StringNtNt*5value5ValueE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*5value5ValueE*5herma*
   .text._RNvM*NtNt*5herma5audit5entryNt*4View2of*
+  .text._RNvM*NtNt*5herma5audit5entryNt*4View4name*
+  .text._RNvM*NtNt*5herma5audit5entryNt*5Entry4call*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNt*6string6StringNtNt*10serde_json5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterNtNt*6string6StringNtNt*10serde_json5value5ValueINtNtNt*3vec9into_iter8IntoIterT*EEENtNtNtNt*4core4iter6traits8iter*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTNtNt*6string6StringNtNt*10serde_json5value5ValueEEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters9map_while8MapWhileNtNt*3map4IterNCNvM*NtNt*5herma5*
   .text._RNvYNCNvM*NtNtNt*5herma6engine7effects4specNt*5Specs6all_of0INtNtNt*4core3ops8function6FnOnceTRNt*7ProgramEE9call_once*)
-*(.text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeNtNt*2fs4FileEE*5herma*)
+*(.text._RNvMNtNt*5herma6engine5valueNt*5Value9file_name*
+  .text._RNvMNtNtNt*5herma6engine7effects6effectNt*6Effect7program*)
 *(.text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read7StrReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
   .text._RNvM*NtNt*5herma7session8terminalNtNt*7tracker7Tracker5begin*)
-*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6Globa*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE16extend_desugaredINtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*6option4IterNtNtNtNt*6policy7confine8settings11Confi*
+*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6Globa*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*14LeafOrInternalE11search_tree*E*)
+*(.text._RINvM*Nt*4core5arrayAINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitI*I*NtNtNt*6policy4rule9ConditionEEEINt*7Wrapped*NCNvX*
+  .text._RINvM*Nt*5alloc2rcINt*2RcSI*NtNtNtNt*5herma6engine6policy4rule4RuleEE19allocate_for_layoutNCNvM*21allocate_for_slice_in0NC*s_0E*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE16extend_desugaredINtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*6option4IterNtNtNtNt*6policy7confine8settings11Confi*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE5drainINtNtNt*4core3ops5range7RangeTojEE*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE6retainNCNvNtNt*6policy5judge13judge_effectss2_0E*
-  .text._RINvM*NtNt*4core3str7patternNt*14TwoWaySearcher4nextNt*9MatchOnlyE*5herma*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine5shell3ast4SpanuEE7reserveNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomS*
+  .text._RINvM*NtNt*5alloc3vec6spliceINtNt*5drain5DrainNtNtNtNt*5herma6engine7effects6effect6EffectE4fillINtNt*9into_iter8IntoIter*EE*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEE3get*E*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNt*5herma6engine6policy4rule7VerdictE3get*E*
+  .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNtNt*5guard6before4tools1_0E*
+  .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNtNt*5guard6before4tools2_0E*
   .text._RINvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials4withINtNt*5alloc3vec3VecNt*6SecretEE*
+  .text._RINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0E*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEE*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNtNtNt*4iter8adapters5chain5ChainINtNt*7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*3map3MapI*TINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engi*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine6policy8findings7MatcherE*
+  .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters5chain5ChainINtNt*7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*3map3MapI*TINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11cr*
+  .text._RINvNt*4core3ptr*NCNvNtNt*5herma5guard6before4tools2_0E*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy5judge9JudgementE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy8findings7MatcherE*
+  .text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0EI*INtNt*6cloned6ClonedINtNt*6f*
+  .text._RINvNtNt*4core5slice5index5rangeINtNtNt*3ops5range7RangeTojEE*5herma*
+  .text._RINvNtNt*5herma6engine6budget6withinINtNt*4core6result6ResultNtNtNt*6policy5judge9JudgementNt*6anyhow5ErrorENCNv*5judge0E*
   .text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read7StrReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7Ve*
+  .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma6engine7effects4spec8WordListEE*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine6policy4rules1_1__Nt*11WrittenRuleNt*11Deserialize*
+  .text._RINvX*Nt*5alloc2rcINt*2RcSI*NtNtNtNt*5herma6engine6policy4rule4RuleEEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNt*8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapIN*
+  .text._RINvX*Nt*9hashbrown3mapINt*7HashMapNtNtNtNt*5herma6engine5shell3ast4SpanuNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*uEE6extendINtNtNt*8adapters3map3MapI*IN*
+  .text._RINvX*Nt*9hashbrown3setINt*7HashSetNtNtNtNt*5herma6engine5shell3ast4SpanNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6Extend*E6extendINtNtNt*8adapters3map3MapINtNt*6f*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc5boxed3BoxNtNtNtNt*5herma6engine6policy4rule4RuleENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7secrets11credentials6SecretENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14exten*
+  .text._RINvX*NtNtNt*4core4iter6traits8iteratorQINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectENt*8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14extend_tru*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine6policy8findings7FindingENCNvNt*5judge13judge_effectss_0ENC*s0_0ENCINvX*Nt*9hashb*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENCNvM*Nt*4fileNt*6Policy11*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*9enumerate9EnumerateINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectEENCNvNtNt*6policy8findings9strictest0ENtNtNt*6traits8i*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5j*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects4spec8WordListENCNCNvX*NtNt*6policy4ruleNt*4RuleINtNt*7convert4FromNt*11WrittenRuleE4froms0_00E*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0ENtNtNt*6traits8iterator8Iterator8try_folduQNCINvX*INt*12Gen*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0EI*INtNt*6cloned6ClonedINtNt*6filter6Filte*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*6cloned6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEEINtNtNt*5alloc3vec9into_iter8IntoIter*EENtNtNt*6t*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENCNvM*Nt*4fileNt*6Policy11rules_abouts_0*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNtNt*6traits8iterator8Iterator4folduQNCINvNv*8for_each4call*NCINv*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleENtNt*10serde_json5error5ErrorEINt*7Context*E7contextReE*
   .text._RINvXNvNtNtNt*5herma6engine6policy4rules0_1__Nt*4RuleNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7VerdictNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma6engine7effects4spec8WordListENt*7Visitor9visit_seqINtNt*10serde_json2de9Seq*
   .text._RINvXNvXNvNtNtNt*5herma6engine6policy4rules1_1__Nt*11WrittenRuleNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
+  .text._RINvXNvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7VerdictNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRNtNtNtNt*5herma6engine7effects4verb4VerbE*
+  .text._RNCNvNtNt*5herma5guard6before7resolves_0*
   .text._RNCNvNtNtNt*5herma6engine6policy5judge5judge0*
   .text._RNSNvYNCNvNtNt*5herma5guard6before4tools1_0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*
   .text._RNSNvYNCNvNtNt*5herma5guard6before4tools2_0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*
   .text._RNvM*Nt*5alloc2rcINt*2RcNtNtNtNt*5herma6engine6policy4rule4RuleE11from_box_in*
   .text._RNvM*Nt*5alloc2rcINt*2RcNtNtNtNt*5herma6engine6policy4rule4RuleE9drop_slow*
   .text._RNvM*Nt*5alloc2rcINt*2RcSI*NtNtNtNt*5herma6engine6policy4rule4RuleEE9drop_slow*
+  .text._RNvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE7reserve*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEENtNtNt*3std4hash6random11RandomStateE6insert*
+  .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectE8as_slice*
+  .text._RNvM*NtNt*5herma5guard12secret_filesNt*11SecretFiles10last_found*
+  .text._RNvM*NtNt*5herma7session8terminalNtNt*7tracker7Tracker19doubt_if_unwritable*
+  .text._RNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about*
+  .text._RNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy7verdict*
   .text._RNvM*NtNtNt*5herma6engine6policy4ruleNt*9Condition3new*
   .text._RNvM*NtNtNtNt*5herma6engine6policy5facts9catalogueNt*4Fact4name*
+  .text._RNvMNtNt*5herma4undo5saverNt*5Saver10has_failed*
   .text._RNvMNtNtNt*5herma6engine6policy4fileNt*5Lists13admits_either*
   .text._RNvMNtNtNt*5herma6engine6policy8findingsNt*7Matcher8findings*
+  .text._RNvMNtNtNt*5herma6engine7effects4verbNt*4Verb4name*
+  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6all_in*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts10forgettingNt*5Facts14gaps_in_memory*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts5leaksNt*5Facts5leaks*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holds*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5meets*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts9catalogueNt*4Fact5named*
   .text._RNvNtNt*5herma5guard6before4tool*
   .text._RNvNtNt*5herma6engine5packs5rules*
   .text._RNvNtNtNt*5herma6engine6policy4file9is_listed*
   .text._RNvNtNtNt*5herma6engine6policy5judge13judge_effects*
+  .text._RNvNtNtNt*5herma6engine6policy5judge15effects_of_call*
   .text._RNvNtNtNt*5herma6engine6policy5judge5judge*
   .text._RNvNtNtNt*5herma6engine6policy6reason9for_model*
   .text._RNvNtNtNt*5herma6engine6policy8findings9strictest*
   .text._RNvNtNtNt*5herma6engine7effects5input7strings*
+  .text._RNvNtNtNt*5herma6engine7effects5lower15size_of_actions*
+  .text._RNvNtNtNt*5herma6engine7effects5lower18lower_with_guesses*
+  .text._RNvNtNtNt*5herma6engine7secrets7masking13masked_tokens*
   .text._RNvX*Nt*5alloc2rcINtNtNt*4core4iter8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0EI*INtNt*6clon*
   .text._RNvX*Nt*5alloc3vecINt*3VecI*NtNtNtNt*5herma6engine6policy4rule9ConditionEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleERNtNt*5alloc6GlobalENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy8findings7FindingENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects4verb4VerbENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretENtNt*4core5clone5Clone5clone*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNtNt*5herma6engine6policy5facts6effect11EffectFactsENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecRNtNtNtNt*5herma8evidence4read8citation6SourceENtNt*4core5clone5Clone5clone*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleERNtNt*5alloc6GlobalENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine6policy8findings7FindingENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTINtNvM*NtNt*7similar10algorithms5utilsINt*16IdentifyDistinctpE3new3KeyRe*EmEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNt*5regex5regex6string5RegexEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIduEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedINtNt*5alloc3vec3VecI*NtNtNtNt*5herma6engine6policy4rule9ConditionEEI*NtNtNt*7effects4spec8WordListENCNvX*Nt*4RuleINtNt*7convert4FromNt*11WrittenRuleE4*
-  .text._RNvX*NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher10next_match*
   .text._RNvX*NtNt*4core5array5drainINt*5DrainINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEKj2_INtNtNt*3ops9try_trait7WrappedI*I*NtNtNt*6policy4rule9ConditionEE*NCNvX*Nt*4RuleINtNt*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEKj2_INtNtNt*3ops9try_trait7WrappedI*I*NtNtNt*6policy4rule9ConditionEE*NCNvX*Nt*4RuleINtNt*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectEINt*10SpecExtend*QINtNt*9into_iter8IntoIter*EE11spec_extend*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecI*NtNtNtNt*5herma6engine6policy4rule9ConditionEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNt*7*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNtNt*5herma6engine6policy5facts6effect11EffectFactsEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*9enumerate9Enume*
+  .text._RNvX*NtNt*5alloc3vec5drainINt*5DrainNtNtNtNt*5herma6engine7effects6effect6EffectENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec6spliceINt*6SpliceINtNt*9into_iter8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5herma5guard6memoryNt*6MemoryNtNtNt*6engine7context7History12secret_files*
+  .text._RNvX*NtNt*5herma5guard6memoryNt*6MemoryNtNtNt*6engine7context7History13saving_failed*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvXNtNt*4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rule*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts5leaksNt*5Facts5leaks0INt*5FnMutTRRNtNtNt*7effects6effect6EffectEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts5leaksNt*5Facts7carrieds_0INt*5FnMutTRRNtNtNt*7effects6effect6EffectEE8call_mut*
+  .text._RNvX*NtNtNt*4core4iter6traits8iteratorQINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectENt*8Iterator9size_hint*
+  .text._RNvX*NtNtNt*4core4iter8adapters3mapINt*3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNCNvX*NtNtNt*5herma6engine6policy4ruleNt*4RuleINtNt*7convert4FromNt*11WrittenRuleE4from0ENtNtNt*6traits8iterator*
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectE*EINtNt*7flatten7FlatMapINtNt*6filter6FilterINtNtNt*5slice4ite*
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*3map3MapI*TINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credenti*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENCNvM*Nt*4fileNt*6Policy11rules_abouts_0E*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*10filter_map9FilterMapINtNtNt*3str4iter12MatchIndices*ENCNvNtNtNt*5herma6engine7secrets7masking1*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapNtNt*10serde_json3map6ValuesINtNt*5alloc3vec3VecReENvNtNtNt*5herma6engine7effects5input7stringsENtNtNt*6traits8iterator8Iterator4next*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0EI*INtNt*6cloned6ClonedINt*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNt*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectEINt*12SpecFromIter*QINtNt*9into_iter8IntoIter*EE9from_iter*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine6policy4rule9ConditionEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapNtNtNt*3str4iter20SplitAsciiWhitespa*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7effects4verb4VerbEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNC*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterI*I*I*INtNtNt*5s*
@@ -867,25 +1365,42 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*9into_iter8IntoIter*EINtNt*10filter_map9FilterMapINtNtNt*3str4it*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapNtNt*10serde_json3map6Values*NvNtNtNt*5herma6engine7effects5input7stri*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4has*)
-*(.text._RNvM*Nt*3std4pathNt*4Path11is_absolute*)
-*(.text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4read*)
-*(.text._RNvM*Nt*3std4pathNt*4Path15__with_extension*
-  .text._RNvM*Nt*3std4pathNt*7PathBuf14__set_extension*)
+*(.text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeNtNt*2fs4FileEE*5herma*
+  .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11try_reserve*5herma*)
 *(.text._RNvM*Nt*3std4pathNt*4Path6is_dir*
   .text._RNvNtNt*5herma3sys2fs8has_room*)
-*(.text._RNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads*
+*(.text._RNCNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads0*
+  .text._RNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads*
   .text._RNvX*NtNt*4core3str4iterNt*15SplitWhitespaceNtNtNtNt*4iter6traits8iterator8Iterator4next*)
 *(.text._RINvMNtNt*5herma4undo5saverNt*5Saver4saveNCNCNvNtNt*5guard6before4tool00E*
-  .text._RNCNvNtNt*5herma5guard6before7resolves_0*
-  .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore5watch*)
+  .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore5watch*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts9ownershipNt*5Facts8may_make*
+  .text._RNvX*9hashbrownNtNtNtNt*5herma6engine7effects4verb4VerbINt*10Equivalent*E10equivalent*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts9ownershipNt*5Facts8may_make0INt*5FnMutTRRNtNtNt*7effects6effect6EffectEE8call_mut*)
+*(.text._RNvM*Nt*3std4pathNt*4Path11is_absolute*)
+*(.text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4read*)
+*(.text._RINvM*Nt*3std4pathNt*4Path14with_extensionReE*5herma*
+  .text._RNvM*Nt*3std4pathNt*4Path15__with_extension*
+  .text._RNvM*Nt*3std4pathNt*7PathBuf14__set_extension*)
+*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials12all_in_value*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts5leaksNt*5Facts14staged_secrets*
+  .text._RNvMNtNtNtNt*5herma6engine7effects9arguments6syntaxNt*6Syntax14other_readings*
+  .text._RNvNtNtNt*5herma6engine7effects8programs7cost_of*)
 *(.text._RINvNt*6anyhow5error11object_dropNtNtNt*3std2io5error5ErrorE*5herma*
   .text._RNvM*Nt*3std9backtraceNt*9Backtrace7capture*
   .text._RNvX*Nt*6anyhow5errorNt*5ErrorNtNtNt*4core3ops4drop4Drop4drop*
   .text.unlikely._RINvMNt*6anyhow5errorNt*5Error9constructNtNtNt*3std2io5error5ErrorE*5herma*
   .text.unlikely._RNvX*Nt*6anyhow5errorNt*5ErrorINtNt*4core7convert4FromNtNtNt*3std2io5error5ErrorE4from*5herma*)
-*(.text._RINvNt*8tempfile4util13create_helperNtNt*4file13NamedTempFileNCINvM*Nt*7Builder11tempfile_inRNtNt*3std4path4PathE0E*5herma*
+*(.text._RINvM*8tempfileNt*7Builder11tempfile_inRNtNt*3std4path4PathE*5herma*
+  .text._RINvM*Nt*3std2fsNt*11OpenOptions4openRNtNt*4path4PathE*8tempfile*
+  .text._RINvM*Nt*8tempfile4fileNt*8TempPath7persistRNtNt*3std4path4PathE*5herma*
+  .text._RINvNt*8tempfile4util13create_helperNtNt*4file13NamedTempFileNCINvM*Nt*7Builder11tempfile_inRNtNt*3std4path4PathE0E*5herma*
+  .text._RINvNtNt*3std2io4copy4copyRShNtNt*2fs4FileE*5herma*
   .text._RINvX*Nt*8tempfile5errorINtNt*4core6result6ResultNtNt*3std2fs4FileNtNtNt*2io5error5ErrorEINt*11IoResultExt*E13with_err_pathNCNvNt*4file12create_named0NtNt*4path7PathBufE*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultuNtNtNt*3std2io5error5ErrorEINt*7Contextu*E12with_contextNtNt*5alloc6string6StringNCINvNtNt*5herma3sys2fs12replace_fromINtNtNt*8buffered9bufreade*
   .text._RNvM*Nt*3std2fsNt*4File15set_permissions*
+  .text._RNvM*Nt*5alloc3vecINt*3VechE7reserve*8tempfile*
+  .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*8tempfile*
   .text._RNvM*NtNt*3std3ffi6os_strNt*8OsString17into_boxed_os_str*
   .text._RNvM*NtNt*3std6thread6threadNt*6Thread3new*
   .text._RNvNt*8fastrand10global_rng11random_seed*
@@ -893,34 +1408,42 @@ SECTIONS { .text.common : {
   .text._RNvNt*8tempfile4util7tmpname*
   .text._RNvNtNt*3std6thread7current7current*
   .text._RNvNtNt*5herma3sys2fs7replace*
+  .text._RNvNtNtNt*8tempfile4file3imp8platform12create_named*
   .text._RNvNtNtNt*8tempfile4file3imp8platform7persist*
   .text._RNvX*NtNt*4core4hash3sipINt*6HasherNt*11Sip13RoundsENt*6Hasher5write*8fastrand*
+  .text.unlikely._RINvM*NtNtNtNt*3std3sys12thread_local6native4lazyINt*7StorageINtNt*4core4cell4CellNt*8fastrand3RngEzE16get_or_init_slowNvNvNt*10global_rng3RNG27___rust_std_internal_init_fnE*5herma*
   .text.unlikely._RNvNtNt*3std6thread7current12init_current*)
 *libc*.a:fchmod[-.]*(.text*)
 *(.text._RNvM*Nt*3std4timeNt*10SystemTime7elapsed*)
-*(.text._RNvMNtNtNtNt*5herma6engine6policy5facts5leaksNt*5Facts14staged_secrets*
-  .text._RNvMNtNtNtNt*5herma6engine7effects9arguments6syntaxNt*6Syntax14other_readings*)
-*(.text._RNvM*Nt*3std2fsNt*4File8try_lock*
+*(.text._RNvNtNt*5herma5store7records14pruning_is_due*)
+*(.text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNt*3std2fs4FileNtNtNt*2io5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNvMNtNt*5herma4undo6writerNt*6Writer4opens_0E*
+  .text._RNvM*Nt*3std2fsNt*4File8try_lock*
   .text._RNvNtNt*5herma3sys2fs4lock*
   .text._RNvX*4itoayNt*8Unsigned3fmt*)
 *libc*.a:flock[-.]*(.text*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryejE*5herma*)
-*(.text._RNvM*Nt*3std2fsNt*10DirBuilder7__create*)
+*(.text._RNvNtNtNtNt*5herma6engine6policy5facts8discards10subcommand*)
+*(.text._RINvM*Nt*3std2fsNt*10DirBuilder6createRNtNt*4path4PathE*5herma*
+  .text._RNvM*Nt*3std2fsNt*10DirBuilder7__create*)
 *libc*.a:mkdir[-.]*(.text*)
-*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternENtNt*4core5clone5Clone5clone*)
+*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternENtNt*4core5clone5Clone5clone*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNtNt*5herma6engine7context12RunningShellENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma6engine7context12RunningShellENtNt*4core5clone5Clone5clone*)
 *(.text._RINvX*NtNt*10serde_core3ser5implsNtNt*3std4time10SystemTimeNt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*5herma*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*6engine7context7SessionE4lock*)
-*(.text._RNCNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads0*
-  .text._RNvNtNtNtNt*5herma6engine6policy5facts8discards10subcommand*)
 *(.text._RINvM*NtNt*3std2io5errorNt*5Error3newNtNt*8tempfile5error9PathErrorE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNt*8tempfile5error9PathErrorE*
-  .text._RNvM*NtNt*3std2io5errorNt*5Error4__new*)
+  .text._RINvNt*4core3ptr*NtNt*8tempfile5error9PathErrorE*
+  .text._RNvM*NtNt*3std2io5errorNt*5Error4__new*
+  .text._RNvX*Nt*5alloc3vecINt*3VechENtNt*4core5clone5Clone5clone*8tempfile*
+  .text._RNvX*Nt*5alloc3vecINt*3VechENtNtNt*4core3ops4drop4Drop4drop*8tempfile*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVechENtNtNt*4core3ops4drop4Drop4drop*8tempfile*
+  .text._RNvX*NtNt*5alloc5boxed7convertINt*3BoxDNtNt*4core5error5ErrorNtNt*6marker4SyncNt*4SendEL_EINtNt*7convert4FromNtNt*8tempfile5error9PathErrorE4from*)
 *(.text._RNvNtNtNtNt*3std3sys2io5error4unix17decode_error_kind*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNt*4core6option6OptionNtNt*3std4time10SystemTimeEE*5herm*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6Stri*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNtNtNt*11collections5btree3set8BTreeSetNtNt*6string6Stri*
   .text._RINvYQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEENtNt*10serde_core3ser10Serializer11collect_seqRINtNtNtNt*11collections5btree3set8BTreeSetNtNt*6string6StringEE*5herma*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNvX*NtNt*5alloc5boxed7convertINt*3BoxDNtNt*5error5ErrorNtNt*6marker4SyncNt*4SendEL_EINtNt*7convert4FromNtNt*6string6StringE4from11StringErrorE*5herma*
+*(.text._RINvNt*4core3ptr*NtNvX*NtNt*5alloc5boxed7convertINt*3BoxDNtNt*5error5ErrorNtNt*6marker4SyncNt*4SendEL_EINtNt*7convert4FromNtNt*6string6StringE4from11StringErrorE*5herma*
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree4head*
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree4open*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree4read*)
@@ -930,49 +1453,87 @@ SECTIONS { .text.common : {
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeRNtNtNt*5herma6engine7context7SessionE*
   .text._RNvM*NtNt*5herma6engine7contextNt*7Context7session*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*6engine7context7SessionE3put*)
-*(.text._RINvNtNt*5herma3sys2fs12read_boundedNtNt*3std2fs4FileE*)
+*(.text._RINvNtNt*5herma3sys2fs12read_boundedNtNt*3std2fs4FileE*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNt*3std2fs4FileENtNtNt*2io5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNvNtNt*5herma3sys2fs4open0E*)
 *(.text._RINvNt*10serde_json2de10from_traitNtNt*4read9SliceReadINtNtNt*5herma5store7records9VersionedRNtNt*3raw8RawValueEE*
   .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDatamENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
+  .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read9SliceReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDatamEE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer18deserialize_structINtNvXNvNtNt*5herma5store7recordss_1__INt*9VersionedpENt*11Deserialize11des*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNtNt*5herma5store7records9VersionedRNtNt*10serde_json3raw8RawValueENtNt*5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCN*
+  .text._RINvXNvNtNt*5herma5store7recordss_1__INt*9VersionedRNtNt*10serde_json3raw8RawValueENtNt*10serde_core2de11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE12parse_number*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE13parse_integer*5herma*)
-*(.text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionNtNt*3std4time10SystemTimeEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*)
+*(.text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionNtNt*3std4time10SystemTimeEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNt*3std4time10SystemTimeENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
 *(.text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE12parse_number*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE13parse_integer*5herma*)
 *(.text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDatamENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read7StrReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDatamEE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer15deserialize_mapINtNvX*Nt*5implsINtNtNtNt*5alloc11collections5btree3map8BTreeMapppENt*11Deserial*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer15deserialize_seqINtNvX*Nt*5implsINtNtNtNt*5alloc11collections5btree3set8BTreeSetpENt*11Deseriali*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNtNtNt*5alloc11collections5btree3set8BTreeSetNtNt*6string6StringENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE14ignore_integer*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE14ignore_integer*5herma*)
 *(.text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNtNt*5herma6engine7context7SessionEE*
   .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionTNtNt*5alloc6string6String*EEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadE*
   .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDatayENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read7StrReadENtNt*10serde_core2de9MapAccess13next_key_seedINtNt*4core6marker11PhantomDataNtNvX*Nt*5implsNtNt*3std4time10SystemTimeNt*11Deserialize11d*
+  .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read7StrReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDatayEE*5herma*
+  .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma6engine4path7pattern11PathPatternEE*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvX*Nt*5implsNtNt*3std4time10SystemTimeNt*11Deserialize11deserialize15Durat*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma6engine7contexts1_1__Nt*7SessionNt*11Deserialize11deseriali*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNt*5herma6engine7context7SessionENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionTNtNt*5alloc6string6String*EENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNt*5herma6engine7context12RunningShellENt*11Deserialize11deserializeQINtNt*10serde_json2de*
+  .text._RINvX*NtNt*10serde_core2de5implsNtNt*3std4time10SystemTimeNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NvX*NtNt*10serde_core2de5implsNtNt*3std4time10SystemTimeNt*11Deserialize11deserializeNt*15DurationVisitorNt*7Visitor9visit_mapINtNt*10serde_json2de9MapAccessNtNt*4read7StrReadEE*5herma*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNtNt*5herma6engine7context7SessionENtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNv*
+  .text._RINvXNvNtNt*5herma6engine7contexts1_1__Nt*7SessionNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma6engine4path7pattern11PathPatternENt*7Visitor9visit_seqINtNt*10serde_json2de*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsNtNt*3std4time10SystemTimeNt*11Deserialize11deserializeNt*5Field*11deserializeINtNt*10serde_json2de6MapKeyNtNt*4read7StrReadEE*5herma*
   .text._RNvMNt*3std4timeNt*7Instant11checked_add*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine7effects6effect8LocationE*
+*(.text._RINvNtNt*4core5slice5index5rangeNtNtNt*3ops5range9RangeFullE*5herma*)
+*(.text._RNvX*Nt*5alloc6borrowINt*3CoweENtNt*4core5clone5Clone5clone*5herma*)
+*(.text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect8LocationE*
   .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location3new*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering6locate*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering7emit_on*
   .text._RNvNtNtNt*5herma6engine7effects5paths8absolute*
   .text._RNvNtNtNt*5herma6engine7effects5paths9normalize*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternE8dedup_byNCNvM*5dedup0E*
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternE14extend_trustedINtNt*4core6option8IntoIter*EE*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternE8dedup_byNCNvM*5dedup0E*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine4path6places9CandidateEE15get_or_try_initNCINv*11get_or_initNCNvMNtNtNt*6policy5facts6effectNt*11EffectFacts10can*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine4path7pattern11PathPatternENCNvMNtNtNt*6policy5facts6placesNt*5Facts10candidatess0_0ENtNtNt*6traits8ite*
+  .text._RNvMNtNtNt*5herma6engine4path6placesNt*7Anchors13candidate_for*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern12has_wildcard*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern13without_stars*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts10candidates*
-  .text._RNvX*Nt*5alloc6borrowINt*3CoweENtNt*4core5clone5Clone5clone*5herma*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts13candidate_for*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine4path6places9CandidateEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*7patte*
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine4path6places9CandidateEE8try_initNCINv*11get_or_initNCNvMNtNtNt*6policy5facts6effectNt*11EffectFacts10ca*)
 *(.text._RNvNtNtNt*5herma6engine7effects5files6socket*)
+*(.text._RINvMNtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0E3newNtNtNt*4core3ops5range9RangeFullE*
+  .text._RNvX*NtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0ENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0ENtNtNtNt*4core4iter6traits8iterator8Iterator4next*)
 *(.text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read7StrReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNt*5herma6engine7effects4specs0_1__Nt*6*
   .text._RINvXNvNtNtNt*5herma6engine7effects4specs0_1__Nt*6PrintsNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvXNvXNvNtNtNt*5herma6engine7effects4specs0_1__Nt*6PrintsNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
-*(.text._RNvMNtNt*5herma6engine5valueNt*5Value5exact*)
-*(.text._RINvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments8completeINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*6filter6FilterINtNtNt*3str4iter5SplitAcj3_ENCNv*12alternatives0ENt*20SplitAsciiW*
+*(.text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkReNCINvNtNtNt*5herma6engine6policy4lint7unknownINtNtNt*8adapters5chain5ChainI*I*I*INtNt*3map3MapINtN*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects9arguments7OperandE5drainINtNtNt*4core3ops5range7RangeTojEE*
+  .text._RINvM*NtNtNt*4core4iter8adapters8peekableINt*8PeekableINtNt*9enumerate9EnumerateINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEEE7next_ifNCNCNvM*NtNtNtNt*5herma6en*
+  .text._RINvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments8completeINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*6filter6FilterINtNtNt*3str4iter5SplitAcj3_ENCNv*12alternatives0ENt*20SplitAsciiW*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator4foldNtNt*6string6StringNCNvMNtNtNt*5herma6engine7effects8programsNt*4Call5moved0E*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*NtNt*6string6StringuNCNvMNtNtNtNt*5herma6engine7effects8program*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterReENCNvMNtNtNtNt*5herma6engine7effects8programs5formsNtNt*8lowering8Lowering3acts_0ENtNtNt*6traits8iterator8Iter*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5array4iter8IntoIterReKj2_ENvMNt*3stre22split_ascii_whitespaceENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvM*Nt*7flattenINt*13FlattenCom*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callReNCINvM*Nt*3vecINt*3Vec*E*
+  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*Nt*5alloc3vecINt*3Vec*E14extend_trusted*E0E0E*5*
   .text._RINvYNtNtNt*4core3str4iter11CharIndicesNtNtNtNt*4iter6traits8iterator8Iterator8try_foldINtNtNt*3num7nonzero7NonZerojENCNvX*Nv*10advance_by*Nt*13SpecAdvanceBy15spec_advance_by0INtNt*6option6Opti*
   .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments10surely_has*
   .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments3has*
+  .text._RNvMNtNtNt*5herma6engine7effects4specNt*8WordList8contains*
+  .text._RNvMNtNtNt*5herma6engine7effects8programsNt*4Call11is_harmless*
   .text._RNvMNtNtNt*5herma6engine7effects8programsNt*4Call5moved*
   .text._RNvMNtNtNt*5herma6engine7effects9argumentsNt*4Flag2is*
   .text._RNvMNtNtNtNt*5herma6engine7effects8programs3fitNt*3Fit5holds*
@@ -980,17 +1541,23 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNtNt*5herma6engine7effects9arguments6syntaxNt*6Syntax5arity*
   .text._RNvMNtNtNtNt*5herma6engine7effects9arguments6syntaxNt*6Syntax7cluster*
   .text._RNvX*Nt*4core3fmtcNt*7Display3fmt*
+  .text._RNvX*NtNt*4core3str4iterINt*5SplitAcj3_ENtNt*5clone5Clone5clone*5herma*
   .text._RNvX*NtNt*4core3str4iterNt*11CharIndicesNtNtNtNt*4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*9into_iter8IntoIterReENCNvMNtNtNtNt*5herma6engine7effe*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*6string6StringENvM*6as_strEE9from_iter*5herma*
+  .text._RNvX*NtNt*5alloc3vec5drainINt*5DrainNtNtNtNt*5herma6engine7effects9arguments7OperandENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects4spec8SelectorEINtNt*5alloc3vec3VecReENCNvMNtNt*8programs3fitNt*3Fit8selected0ENtNtNt*6t*
   .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core5clone5Clone5clone*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects4spec8SelectorE*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma6report8NotSavedE8grow_one*)
-*(.text._RNvMNtNtNtNt*5herma6engine6policy5facts7secretsNt*5Facts14is_secret_file*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*5boxed3BoxDINtNtNt*4core3ops8function5FnMutuEp6OutputINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorENtNt*6marker4SyncNt*4SendEL_EENtNt*4drop4Drop4drop*5h*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecTNtNt*6string6String*EE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterReENCNvMNtNtNtNt*5herma6engine7effects8progr*
+*(.text._RNvMNtNtNtNt*5herma6engine6policy5facts7secretsNt*5Facts14is_secret_file*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecReE6retainNCNvMNtNtNtNt*5herma6engine7effects8programs5formsNtNt*8lowering8Lowering3acts0_0E*
+  .text._RINvM*Nt*5alloc3vecINt*3VecTNtNt*6string6String*EE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterReENCNvMNtNtNtNt*5herma6engine7effects8progr*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4flow6OrigincEE7reserveNCINvNt*3map11make_hasher*cNtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTcNtNtNtNt*5herma6engine7effects4flow6OriginEE7reserveNCINvNt*3map11make_hasherc*NtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*NtNtNt*5herma6engine7effects8loweringNt*8Lowering6withinuNCNCNvMNtNt*4bash7control*6stages0s_0NC*0E*
   .text._RINvMNtNtNt*5herma6engine5shell6cursorNt*6Parser7attemptNvMNt*8compound*17empty_parenthesesE*
-  .text._RINvNt*4core3ptr13drop_in_placeTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringEE*
+  .text._RINvNt*4core3ptr*TNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringEE*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRNtNtNtNt*5herma6engine7effects4flow6OriginE*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRcE*5herma*
   .text._RNvM*Nt*5alloc3vecINt*3VecReE6remove*5herma*
@@ -998,15 +1565,20 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapcNtNtNtNt*5herma6engine7effects4flow6OriginNtNtNt*3std4hash6random11RandomStateE6insert*
   .text._RNvM*NtNtNt*5herma6engine5shell5wordsNtNt*6cursor6Parser13single_quoted*
   .text._RNvM*NtNtNt*5herma6engine7effects4flowNtNt*8lowering8Lowering4mark*
-  .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments6values*
   .text._RNvMNtNtNt*5herma6engine7effects4flowNt*7Origins4mark*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering10content_at*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering13known_content*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering7content*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts8takes_in*
+  .text._RNvMNtNtNtNt*5herma6engine7effects4bash6expandNt*6Fields11push_quoted*
   .text._RNvMNtNtNtNt*5herma6engine7effects8programs4textNtNt*8lowering8Lowering6filter*
   .text._RNvNtNtNtNt*5herma6engine7effects8programs5forms9selection*
+  .text._RNvX*9hashbrowncINt*10EquivalentcE10equivalent*5herma*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNt*4core6option8IntoIter*EE9from_iter*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters4take4TakeINtNt*6copied6CopiedINtNtNt*5slice4iter4Iter*EEEE9from_iter*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*10filter_map9FilterMapNtNtNt*3str4iter5CharsNCNvMNtNtNt*5herma6engine7effects4flowNt*7Origins2of0EENtNtNt*6traits8iterator8Iterator9size_h*
+  .text._RNvYINtNtNtNt*4core4iter8adapters4skip4SkipINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEEENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
+  .text._RNvYINtNtNtNt*4core4iter8adapters6copied6CopiedINtNtNt*5slice4iter4IterReEENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4flow6OrigincEE14reserve_rehashNCINvNt*3map11make_hasher*cNtNtNt*3std4hash6random11RandomStateE0E*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTcNtNtNtNt*5herma6engine7effects4flow6OriginEE14reserve_rehashNCINvNt*3map11make_hasherc*NtNtNt*3std4hash6random11RandomStateE0E*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionINtNtNt*3num7nonzero7NonZerojEEE8grow_one*12regex_syntax*
@@ -1014,36 +1586,72 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecReE8grow_one*10ureq_proto*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*10ureq_proto*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*12regex_syntax*)
+*(.text._RNvMNtNtNt*5herma6engine7effects6effectNt*6Effect10local_path*)
+*(.text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalENt*2KVE7into_kv*)
 *(.text._RINvNt*10serde_json3ser18format_escaped_strQNtNvX*Nt*5valueNt*5ValueNtNt*4core3fmt7Display3fmt15WriterFormatterNt*16CompactFormatterE*
   .text._RINvXNtNt*10serde_json5value3serNt*5ValueNtNt*10serde_core3ser9Serialize9serializeQINtNt*3ser10SerializerQNtNvX*NtNt*4core3fmt7Display3fmt15WriterFormatterEE*
-  .text._RINvYINtNt*10serde_json3ser8CompoundQNtNvX*Nt*5valueNt*5ValueNtNt*4core3fmt7Display3fmt15WriterFormatterNt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryNtNt*5alloc6str*)
-*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*NtNt*3map5*)
+  .text._RINvYINtNt*10serde_json3ser8CompoundQNtNvX*Nt*5valueNt*5ValueNtNt*4core3fmt7Display3fmt15WriterFormatterNt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryNtNt*5alloc6str*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*10serde_json5value5ValueE10init_front*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalENt*2KVE14next_leaf_edge*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*4LeafENt*4EdgeE7next_kv*)
+*(.text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts10workspaces*)
+*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*NtN*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*NtNt*3map5*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*14LeafOrInternalE11search_tree*E*5herma*)
 *(.text._RNvX*NtNt*5herma6engine5valueNt*5ValueNtNt*4core3fmt7Display3fmt*)
 *(.text._RNvX*NtNtNt*5herma6engine7effects6effectNt*4SiteNtNt*4core3cmp9PartialEq2eq*)
-*(.text._RNvX*NtNtNt*5herma6engine7effects6effectNt*8LocationNtNt*4core3fmt7Display3fmt*)
-*(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern6public*)
+*(.text._RNvMNtNt*5herma6engine5valueNt*5Value11has_unknown*)
+*(.text._RNvX*NtNtNt*5herma6engine4path7patternNt*11PathPatternNtNt*4core3fmt7Display3fmt*
+  .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*8LocationNtNt*4core3fmt7Display3fmt*)
+*(.text._RNvXNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmtNt*15WriterFormatterNtNt*3std2io5Write5flush*)
 *(.text._RINvM*Nt*5alloc3stre7replacecE*5herma*
-  .text._RNvNtNt*5herma6engine4text8one_line*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE6retainNCNvNtNtNt*5herma6engine7effects5paths8matchings_0E*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6result6ResultNtNt*3std2fs7ReadDirNtNtNt*2io5error5ErrorEE*5herma*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterhENCNvNt*5alloc3str13replace_ascii0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callhNCINvM*Nt*3vecINt*3VechE14ex*
+  .text._RNvNtNt*5herma6engine4text8one_line*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VechEINt*18SpecFromIterNestedhINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterhENCNvNt*3str13replace_ascii0EE9from_iter*5herma*)
+*(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5depth*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern6public*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern7lies_in*)
+*(.text._RNvNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt9write_str*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNtNtNt*4core4iter8adapters6cloned6ClonedINtNtNt*5slice4iter4Iter*EEE*5herma*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE6retainNCNvNtNtNt*5herma6engine7effects5paths8matchings_0E*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNt*6string6StringEE15get_or_try_initNCINv*11get_or_initNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts11guard_paths0E0zE*
+  .text._RINvNtNt*5alloc3vec16in_place_collect18from_iter_in_placeINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNt*9into_iter8IntoIterNtNt*6string6StringENCNCNvNtNtNt*5herma6engine7effects*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14extend_trustedINtNtNt*8adapters5chai*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator8try_foldINtNt*13in_place_drop11InPlaceDrop*ENCINvNtNt*8adapters6filter15filter_try_f*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCNvNtNtNt*5herma6engine7effects5paths8matching00ENC*s_0ENtNtNt*6trait*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts15in_each_profile00ENtNtNt*6traits8iterator8Iterator4folduNCINvN*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterNtNt*5alloc6string6StringKj1_EINtNtNt*3vec9into_iter8IntoIter*EENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_ea*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*Nt*3vecINt*3Vec*E14exten*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdssh_0*
+  .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringE32forget_allocation_drop_remaining*5herma*
+  .text._RNvMNtNt*5herma6engine5valueNt*5Value12is_selection*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern12is_selection*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern2is*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5reach*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern6all_in*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern7is_deep*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts11holds_guard*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts7touches*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts11guard_paths*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts15in_each_profile*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts8is_among*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts8profiles*
   .text._RNvNtNtNt*5herma6engine4path4glob5reach*
+  .text._RNvNtNtNt*5herma6engine7effects5paths10matches_of*
   .text._RNvNtNtNt*5herma6engine7effects5paths8matching*
   .text._RNvX*Nt*5alloc5sliceSRSNtNt*6string6StringINt*6Concat*E6concat*5herma*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecNtNt*6string6StringEINt*10SpecExtendR*INtNtNt*4core5slice4iter4Iter*EE11spec_extend*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNtNt*5array4iter8IntoIter*Kj1_EINtNt*9into_iter8IntoI*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callNtNt*5alloc6string6StringNCINvM*Nt*3vecINt*3Vec*E14extend_trustedINtNtNt*8adapters5chain5ChainI*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts11guard_paths00INt*5FnMutTRRNtNt*5alloc6string6StringEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters4takeINt*4TakeINtNt*7flatten7FlatMapINtNt*10take_while9TakeWhileINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENCINvNtNt*5herma6engine6budget10affordableR*RINt*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*5chain5ChainINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Fac*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringEENtNtNt*6traits8iterator8Iterator9size_hint*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNt*5chain5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringEINtNt*6cloned6ClonedI*INtNt*6filter6FilterINtNtNt*5slice4iter4Iter*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringEINtNt*3vec3Vec*ENCNCNvMNtNtNtNt*5herma6engine6policy7confine5pathsNt*5Trees3new00ENtNtNt*6tr*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringEINtNt*3vec3Vec*ENCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts15in_each_profile0EN*
+  .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitNtNt*5alloc6string6StringEj1_Nt*11PartialDrop12partial_drop*5herma*
+  .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitNtNt*5alloc6string6StringEj2_Nt*11PartialDrop12partial_drop*5herma*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters4take4TakeINtNt*7flatten7FlatMapINtNt*10take_while9TakeWhileINtNtNt*5*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*5chain5ChainINtNt*9into_iter8IntoIter*EINtNt*6c*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5slice4iter4Iter*E*NCNCNvMNtNtNtNt*5herma6eng*
@@ -1052,13 +1660,24 @@ SECTIONS { .text.common : {
 *(.text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering5touch*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering8touch_at*)
 *(.text._RNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces15project_in_home*)
+*(.text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VechEINt*10SpecExtendRhINtNtNt*4core5slice4iter4IterhEE11spec_extend*5herma*)
 *(.text._RINvM*Nt*5alloc3stre7replaceReE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementE*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine6redact7SuspectE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNt*9into_iter8IntoIter*ENCNvM*Nt*8Redactor4sorts1_0EE*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine6redact7SuspectE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNt*9into_iter8IntoIter*ENCNvM*Nt*8Redactor4sorts2_0EE*
+  .text._RINvNt*4core3ptr*NtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementE*
   .text._RINvNt*5alloc3str17join_generic_copyehNtNt*6string6StringE*5herma*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNt*5herma6engine6redact7SuspectENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*uNCNvM*Nt*8Redactor4sorts1_0N*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects6effect8LocationENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNv*12try_for_each4call*INtNt*6result6Result*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNvX*NtNt*8adapters4takeINt*4TakepE*8try_fold5check*uINtNtNt*3ops12control_flow11Control*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Pol*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6option4IterNtNtNtNtNt*5herma6engine6policy7confine10containers4SizeENCNvM*Nt*4Caps10as_options0ENtNtNt*6traits8iterator8Iterator4folduQQNCINv*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlatMapI*INtNt*4take4TakeINtNtNt*5alloc3vec9into_iter8IntoIterReEENCNvMNtNt*5herma6engine6redactNt*8Redactor5after0EINt*3VecNt*7Suspec*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNt*5herma6engine6redact7SuspectENCNvM*Nt*8Redactor4sorts1_0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8f*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNt*5herma6engine6redact7SuspectENCNvM*Nt*8Redactor4sorts2_0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8f*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterRNtNtNtNt*5herma6engine6policy8findings7FindingENCNvNt*6reason9for_models_0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8fo*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4ItermENvYmNtNt*5alloc6string8ToString9to_stringENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callNt*6StringNCINvM*Nt*3*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNt*3map3MapINtNt*6option4IterNtNtNtNtNt*5herma6engine6policy7confine10containers4SizeENCNvM*Nt*4Caps10as_options0EINt*8IntoIterNtNt*5alloc6*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNt*6option8IntoIterReEINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEE*ENtNtNt*6traits8iterator8Iterator8try_f*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapI*INtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENCNvM*NtNtNt*5herma6engine6policy4fileNt*6P*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENtNtNt*6traits8iterator8Iterator4fold*NCINvNt*3map8map_fold*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdsse_0*
@@ -1066,7 +1685,11 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location5swept*
   .text._RNvM*NtNtNtNt*5herma6engine6policy7confine10containersNt*4Caps10as_options*
   .text._RNvMNtNt*5herma6engine6redactNt*8Redactor5after*
+  .text._RNvMNtNt*5herma6engine6redactNt*8Redactor6hidden*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern11is_sweeping*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern12may_be_named*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5swept*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5takes*
   .text._RNvMNtNtNt*5herma6engine6policy4fileNt*5Lists8describe*
   .text._RNvMNtNtNt*5herma6engine7effects5lowerNt*7Lowered9source_at*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces13wipes_machine*
@@ -1074,14 +1697,19 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNtNt*5herma6engine6policy7confine8settingsNt*11Confinement10allowances*
   .text._RNvNtNtNt*5herma6engine4path4glob11is_sweeping*
   .text._RNvNtNtNt*5herma6engine6policy6reason9sentences*
+  .text._RNvNtNtNt*5herma6engine6redact9passwords17is_assigned_whole*
   .text._RNvX*Nt*4core3fmtRNtNt*5alloc6string6StringNt*7Display3fmt*5herma*
+  .text._RNvX*NtNt*4core5slice3cmpNtNtNtNt*5herma6engine7effects4spec8SelectorNt*13SliceContains14slice_contains*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterRNtNtNtNt*5herma6engine6policy8findi*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4ItermENvYmNt*8ToString9to_stringEE9from_*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainI*INtNt*3map3MapINtNt*6option4IterNtNtNtNtNt*5herma6engi*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects6effect8LocationENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNtNtNt*4iter8adapters3map8map_foldTReINtNt*5alloc3vec3VecNtNt*6string6StringEET*E*NCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy7fill_in0QNC*s_0E0IN*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy7fill_ins_0INt*5FnMutTNtNt*5alloc6string6StringTRe*EEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkReNCNCNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces15wipes_workspaces_00E0INt*5Fn*
   .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitTReINtNt*5alloc3vec3VecNtNt*6string6StringEEEj2_Nt*11PartialDrop12partial_drop*5herma*
   .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitTReINtNt*5alloc3vec3VecNtNt*6string6StringEEEj5_Nt*11PartialDrop12partial_drop*5herma*
+  .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitTReNtNt*5alloc6string6StringEEj2_Nt*11PartialDrop12partial_drop*5herma*
   .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6EffectNtNt*4core5clone5Clone5clone*
   .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core3cmp9PartialEq2eq*
   .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core3fmt7Display3fmt*
@@ -1089,14 +1717,19 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7effects6effect8LocationEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEE8grow_one*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine6policy8findings7FindingE8grow_one*)
-*(.text._RNvNt*5herma4host5named*)
-*(.text._RNvMNtNt*5herma5event4callNt*8ToolCall13argument_name*)
+*(.text._RINvX*Nt*6anyhow7contextINtNt*4core6option6OptionRDNtNt*5herma4host4HostEL_EINt*7Context*NtNt*7convert10InfallibleE12with_contextNtNt*5alloc6string6StringNCNv*5nameds_0E*
+  .text._RNvNt*5herma4host5named*)
+*(.text._RNvX*NtNt*4core3str4iterINt*6SplitNcENtNtNtNt*4iter6traits8iterator8Iterator4next*5herma*)
+*(.text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6option4IterNtNtNt*5herma5event4call5AliasENCNvM*Nt*8ToolCall13argument_name0ENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvM*Nt*7flattenINt*
+  .text._RNvMNtNt*5herma5event4callNt*8ToolCall13argument_name*
+  .text._RNvMNtNt*5herma5event4callNt*8ToolCall8argument*)
 *(.text._RINvMNt*4core6optionINt*6OptionNtNtNt*5herma6engine5value5ValueE6filterNCNvM*NtNtNt*4host6coding5toolsNt*4Tool7actionssa_0E*
   .text._RINvX*NtNt*4core5slice4iterINt*4IterTRe*EENtNtNtNt*4iter6traits8iterator8Iterator3anyNCNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool7actionss4_0E*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNt*7flatten7FlatMapINtNt*6option4IterNtNtNt*5herma5event4call5AliasERSTRe*ENCNvM*Nt*8ToolCall13argument_name0ENC*s_0ENC*s0_0*
   .text._RNCNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool7actionss_0*
   .text._RNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool5edits*
   .text._RNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool7actions*
+  .text._RNvMNtNt*5herma4host7payloadNt*7Payload3has*
   .text._RNvNtNtNt*5herma4host6coding4wire5event*
   .text._RNvNtNtNt*5herma4host6coding4wire5reply*
   .text._RNvNtNtNt*5herma4host6coding4wire9in_folder*
@@ -1104,69 +1737,128 @@ SECTIONS { .text.common : {
   .text._RNvNtNtNt*5herma4host6coding6claude4read*
   .text._RNvNtNtNt*5herma4host6coding6claude5write*
   .text._RNvNtNtNt*5herma4host6coding6guests9recognise*
+  .text._RNvX*NtNt*10serde_json5value5indexReNt*5Index10index_into*5herma*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host10event_kind*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host11incidentals*
+  .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host4call*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host5edits*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host5event*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host5guest*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host5reply*
-  .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host7actions*)
+  .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host7actions*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkRTRe*EQNCNvMNtNt*5herma5event4callNt*8ToolCall13argument_names_0E0INt*5FnMutTu*EE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNt*5herma5event4callNt*8ToolCall13argument_names_0INt*5FnMutTRRTRe*EEE8call_mut*)
 *(.text._RNvNtNt*5herma6engine4text6decode*)
-*(.text._RINvMNt*4core3stre10split_onceReE*5herma*
+*(.text._RINvM*Nt*5alloc4syncINt*3ArcShE19allocate_for_layoutNCNvM*21allocate_for_slice_in0NC*s_0E*5herma*
   .text._RINvMNt*4core3stre11rsplit_onceAcj2_E*5herma*
   .text._RINvMNt*4core3stre12trim_matchescE*5herma*
   .text._RINvMNt*4core3stre18trim_start_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNtNtNt*4iter8adapters7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*10filter_map9FilterMapINt*7FlattenINtNtNt*5array4iter8IntoIterINtNt*6option6*
+  .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*10filter_map9FilterMapINt*7FlattenINtNtNt*5array4iter8IntoIterINtNt*6option6OptionINt*3Vec*
+  .text._RINvNt*5alloc4sync11data_offseteE*5herma*
   .text._RINvNtNtNt*4core4iter8adapters7flatten17and_then_or_clearINtNt*10filter_map9FilterMapINt*7FlattenINtNtNt*5array4iter8IntoIterINtNt*6option6OptionINtNt*5alloc3vec3VechEEKj3_EENCNvM*NtNtNt*5herma*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterReKj1_EINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*Nt*5alloc3vecINt*
+  .text._RNvM*Nt*5alloc4syncINt*3ArcShE15copy_from_slice*5herma*
+  .text._RNvM*NtNtNt*5herma6engine7secrets11credentialsNt*6Secret11in_variable*
   .text._RNvM*NtNtNt*5herma6engine7secrets11credentialsNt*6Secret9spellings*
   .text._RNvNtNtNt*5herma6engine7secrets6dotenv5parse*
   .text._RNvNtNtNt*5herma6engine7secrets6dotenv6decode*
   .text._RNvNtNtNt*5herma6engine7secrets6values12secret_parts*
   .text._RNvNtNtNt*5herma6engine7secrets6values7is_path*
   .text._RNvNtNtNt*5herma6engine7secrets6values7is_real*
+  .text._RNvNtNtNt*5herma6engine7secrets6values9is_random*
   .text._RNvX*Nt*5alloc3vecINt*3VechEINtNt*4core7convert4FromReE4from*
+  .text._RNvX*Nt*5alloc3vecINt*3VechRNtNt*5alloc6GlobalENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVechRNtNt*5alloc6GlobalENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNtNt*5array4iter8IntoIter*Kj1_EINtNt*6option8IntoIter*EEE9from_iter*5h*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7secrets11credentials6SecretENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTReINtNt*6borrow3CoweEEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callReNCINvM*Nt*5alloc3vecINt*3Vec*E14extend_trustedINtNtNt*8adapters5chain5ChainINtNt*6option8IntoI*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvM*NtNtNt*5herma6engine7secrets11credentialsNt*6Secret9spellingss0_0INt*5FnMutTINtNt*5alloc3vec3VechEEE8call_mut*
+  .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipNtNtNt*3str4iter5BytesINtNt*4skip4Skip*EEINt*7ZipImpl*E3new*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters4skipINt*4SkipNtNtNt*3str4iter5BytesENtNtNt*6traits8iterator8Iterator24___iterator_get_unchecked*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*10filter_map9FilterMapINt*7FlattenINtNtNt*5array4iter8IntoIterINtNt*6option6OptionINt*3VechEEKj3*
-  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*9into_iter8IntoI*)
+  .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitINtNt*6option6OptionINtNt*5alloc3vec3VechEEEj3_Nt*11PartialDrop12partial_drop*5herma*
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*9into_iter8IntoI*
+  .text._RNvYINtNtNtNt*4core4iter8adapters4skip4SkipNtNtNt*3str4iter5BytesENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
+  .text._RNvYNtNtNt*4core3str4iter5BytesNtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
+*(.text._RINvMNt*4core3stre10split_onceReE*5herma*)
 *(.text._RNvM*Nt*5alloc4syncINt*3ArcShE9drop_slow*14regex_automata*
   .text._RNvM*Nt*5alloc4syncINt*3ArceE9drop_slow*4toml*)
-*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials11written_out*
+*(.text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits12double_ended19DoubleEndedIterator5rfolduNCINvNvX*Nt*9enumerateINt*9EnumeratepE*5rfold9enumeratehuNCI*
+  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits8iterator8Iterator8try_foldINtNtNt*3num7nonzero7NonZerojENCINvNvX*Nt*9enumerateINt*9EnumeratepE*8try_f*
+  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvX*Nt*9enumerateINt*9EnumeratepE*8try_fold9enumeratehuINtNtNt*3ops12*
+  .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringE8as_slice*5herma*
+  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials11written_out*
   .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials9disguised*
   .text._RNvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding6decode*
+  .text._RNvNtNtNt*5herma6engine7secrets9encodings9hex_digit*
   .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_byteNCINv*5traceINtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter7IterMutTINtNt*5range5Range*
+  .text._RNvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits10exact_size17ExactSizeIterator3len*5herma*
+  .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4Iterh*
+  .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5her*
   .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodings*
   .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_by*)
-*(.text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEE10dying_next*
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*11toml_parser5lexer5token5TokenE16extend_desugaredNt*5LexerE*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNt*5alloc6string6StringNt*5ErrorEINt*7Context*E12with_context*NCNCNvNtNt*5herma3sys2fs9read_text00E*
+  .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*11toml_parser*
+  .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*4toml*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEE10dying_next*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEE10dying_next*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEE10*
+  .text._RNvMNt*11toml_parser5lexerNt*5Lexer3new*
   .text._RNvMNt*11toml_parser5lexerNt*5Lexer8into_vec*
   .text._RNvMNt*11toml_parser6sourceNt*6Source3lex*
+  .text._RNvMNt*4core5sliceSh11starts_with*11toml_parser*
   .text._RNvMNtNt*4toml2de12deserializerNt*12Deserializer5parse*
+  .text._RNvMNtNtNt*4toml2de6parser7detableINtNt*3map3MapINtNt*13serde_spanned7spanned7SpannedINtNt*5alloc6borrow3CoweEEI*NtNt*7devalue7DeValueEE5parse*
   .text._RNvMNtNtNt*4toml2de6parser8documentNt*5State12finish_table*
   .text._RNvNtNt*11toml_parser6parser8document14parse_document*
   .text._RNvNtNt*4toml2de6parser14parse_document*
   .text._RNvNtNtNt*4toml2de6parser8document8document*
   .text._RNvX*Nt*11toml_parser5lexerNt*5LexerNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*11toml_parser5lexer5token5TokenENtNtNt*4core3ops4drop4Drop4drop*4toml*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*4toml*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEENtNtNtNt*4core4iter6traits8iterator8It*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEENtNtNt*4core3ops4drop4Drop4drop*
   .text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*11toml_parser*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*11toml_parser*)
 *(.text._RINvNt*4toml2de8from_strNtNtNtNt*5herma6engine6policy4file6PolicyE*
   .text._RINvNtNtNt*5herma6engine4text4toml5parseNtNtNt*6policy4file6PolicyE*
+  .text._RINvX*NtNt*4toml2de12deserializerNt*12DeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine6policy4file1__Nt*6PolicyNt*11Deserialize11deserialize9___Visi*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6option4IterRNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementENCNvNt*4lint13first_mistakes3_0ENtNtNt*6traits8iterator8Iterator8try*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6option4IterRNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementENCNvNt*4lint13first_mistakes9_0ENtNtNt*6traits8iterator8Iterator8try*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlattenINtNtNtNt*5alloc11collections5btree3map6ValuesNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEEEN*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine6policy9exception9ExceptionENCNvNt*4lint13first_mistakes0_0ENtNtNt*6traits8iterator8Iterator8try_folduN*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine6policy9exception9ExceptionENCNvNt*4lint13first_mistakes5_0ENtNtNt*6traits8iterator8Iterator8try_folduN*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNtNtNt*5alloc11collections5btree3map4KeysNtNt*6string6StringNtNtNtNt*5herma6engine6policy4rule7VerdictEI*INtNt*3vec3VecNtNtNt*7effects4spec*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringEINtNt*6filter6Filter*NCNvNtNtNt*5herma6engine6policy4lint13first_mistakes1_0EENtNtNt*6traits8it*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine6policy4file1__Nt*6PolicyNt*11Deserialize11deseriali*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine6policy4file1__Nt*6PolicyNt*11Deserialize11deseri*
+  .text._RINvXNvNtNtNt*5herma6engine6policy4file1__Nt*6PolicyNtNt*10serde_core2de11Deserialize11deserializeNtNtNt*4toml2de12deserializer12DeserializerE*
   .text._RNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy5parse*
   .text._RNvNtNtNt*5herma6engine6policy4lint13first_mistake*
-  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6String*ENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*)
-*(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValu*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6String*ENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringINtNt*3vec3Vec*EENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4KeysNtNt*6string6StringINtNt*3vec3Vec*EENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4KeysNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4KeysNtNt*6string6StringNtNtNtNt*5herma6engine6policy4rule7VerdictENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*6ValuesNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*)
+*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueENt*4LeafE8new_leafNt*
+  .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValu*
+  .text._RINvMNt*4toml3mapINt*3MapINtNt*13serde_spanned7spanned7SpannedINtNt*5alloc6borrow3CoweEEI*NtNtNtNt*2de6parser7devalue7DeValueEE5entry*E*
   .text._RNvM*Nt*11toml_parser6sourceNt*3Raw10decode_key*
   .text._RNvM*Nt*11toml_parser6sourceNt*3Raw13decode_scalar*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEEE13new_uninit_in*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEE5entry*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueENt*14LeafOrI*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5DyingINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueENt*14LeafO*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueENt*4LeafE16push_with_ha*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEE12insert_entry*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueEE8into_mut*
+  .text._RNvMNt*11toml_parser6sourceNt*6Source11get_raw_str*
   .text._RNvMNtNtNt*4toml2de6parser3keyNt*5State9close_key*
   .text._RNvNtNt*11toml_parser6parser8document12opt_dot_keys*
   .text._RNvNtNt*11toml_parser6parser8document17on_expression_key*
@@ -1182,6 +1874,9 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*11toml_parser6sourceRNtNtNt*6parser5event5EventNt*11SourceIndex3get*
   .text._RNvX*Nt*11toml_parser7decoderINtNt*5alloc6borrow3CoweENt*13StringBuilder5clear*
   .text._RNvX*Nt*11toml_parser7decoderINtNt*5alloc6borrow3CoweENt*13StringBuilder8push_str*
+  .text._RNvX*Nt*11toml_parser7decoderReNt*13StringBuilder5clear*
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEENtNtNt*4core3ops4drop4Drop4drop*4toml*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEENtNtNt*4core3ops4drop4Drop4drop*4toml*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver10simple_key*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver10whitespace*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver11key_val_sep*
@@ -1197,17 +1892,30 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*4toml*)
 *(.text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine6policy4file1__Nt*6PolicyNt*11Deserialize11deser*
   .text._RINvXNvXNvNtNtNt*5herma6engine6policy4file1__Nt*6PolicyNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNtNt*4toml2de5error5ErrorE*)
-*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueENt*4LeafENt*
+*(.text._RNvX*NtNt*4core5slice3cmpNtNtNtNt*5herma6engine7effects4verb4VerbNt*13SliceContains14slice_contains*)
+*(.text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvM*Nt*5alloc3vecINt*3Vec*E14extend_trusted*)
+*(.text._RINvM*Nt*4toml3mapINt*5EntryINtNt*13serde_spanned7spanned7SpannedINtNt*5alloc6borrow3CoweEEI*NtNtNtNt*2de6parser7devalue7DeValueEE14or_insert_withNCNvMNt*8documentNt*5State12finish_table0E*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueENt*4LeafENt*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEI*NtNtNtNt*4toml2de6parser7devalue7DeValueENt*14LeafOrIn*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionINtNt*13serde_spanned7spanned7SpannedNtNtNtNt*4toml2de6parser7devalue7DeValueEEE*
+  .text._RINvX*NtNt*10serde_core2de5implsNt*13StringVisitorNt*7Visitor9visit_strNtNtNt*4toml2de5error5ErrorE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*14TableMapAccessNtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyINtNvX*Nt*5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserialize10VecVisitor*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNt*5impls13StringVisitorE*5herma*
+  .text._RNvM*Nt*11toml_parser6sourceNt*3Raw14decode_newline*
+  .text._RNvMNt*4core5sliceSh9ends_with*11toml_parser*
   .text._RNvMNtNtNt*4toml2de6parser12inline_tableNt*5State12finish_value*
+  .text._RNvMNtNtNt*4toml2de6parser7dearrayNt*7DeArray4push*
   .text._RNvNtNt*11toml_parser6parser8document13on_array_open*
   .text._RNvNtNt*11toml_parser6parser8document20on_inline_table_open*
   .text._RNvNtNt*11toml_parser6parser8document3key*
+  .text._RNvNtNt*11toml_parser7decoder2ws14decode_newline*
   .text._RNvNtNt*11toml_parser7decoder6string19decode_basic_string*
   .text._RNvNtNtNt*4toml2de6parser12inline_table15on_inline_table*
   .text._RNvNtNtNt*4toml2de6parser5array8on_array*
+  .text._RNvX*Nt*11toml_parser6sourceNt*4SpanNt*11SourceIndex3get*
+  .text._RNvX*Nt*13serde_spanned7spannedINt*7SpannedINtNt*5alloc6borrow3CoweEENtNt*4core3cmp3Ord3cmp*4toml*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver10array_open*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver11array_close*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver16array_table_open*
@@ -1242,14 +1950,30 @@ SECTIONS { .text.common : {
   .text._RINvNtNtNtNt*4core5slice4sort6stable5drift4sortNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvMNt*5alloc5sliceS*11sort_by_keyyNCINvM*Nt*11Credentials4withINtNt*3vec3Vec*EE0E0E*
   .text._RINvNtNtNtNt*4core5slice4sort6stable5drift4sortNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvMNt*5alloc5sliceS*11sort_by_keyyNCINvM*Nt*11Credentials4withINtNtNtNt*4iter8adapters3map3Ma*
   .text._RINvNtNtNtNt*4core5slice4sort6stable9quicksort9quicksortNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvMNt*5alloc5sliceS*11sort_by_keyyNCINvM*Nt*11Credentials4withINtNtNtNt*4iter8adapte*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserialize*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine7effects4spec4FormENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc5boxed3BoxNtNtNtNt*5herma6engine6policy4rule4RuleENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc5boxed3BoxNtNtNtNt*5herma6engine7effects4spec7ProgramENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7V*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine6policy4rules1_1__Nt*11WrittenRuleNt*11Deseriali*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine7effects4specs1_1__Nt*4FormNt*11Deserialize11des*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine7effects4specs_1__Nt*7ProgramNt*11Deserialize11d*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEERINtNt*3vec3VecNtNtNt*7effects4verb4VerbENCN*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENCNvNt*4lint11in_own_rule0ENtNtNt*6traits8iterator8Iterator4foldjN*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvNtNt*6policy4lint7in_rule0ENtNtNt*6traits8iterator8Iterato*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterTReRS*EENCNvNtNt*5herma6engine5packs8rule_ids0ENtNtNt*6traits8iterator8Iterator4foldjQNCINv*8map_fold*jjNCINvNvX*Nt*6filterIN*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNt*10filter_map9FilterMapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEERINtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEERINtNt*3vec3VecNtNtNt*7eff*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterTReRS*EENCNvNtNt*5herma6engine5packs8rule_ids0EI*I*INtNt*5alloc2rc2RcNtNtNt*6policy4rule4RuleEENCNvNt*4lint*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5slice4iter4IterINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine6policy4rule9ConditionEE*ENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvM*Nt*
   .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4*
   .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma6engine7effects4spec4FormEE*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*14TableMapAccessNtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataINtNt*5alloc3vec3VecNtNt*6string6StringEEE*5herma*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*14TableMapAccessNtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma6engine6policy4rule7VerdictEE*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine6policy4rules1_1__Nt*11WrittenRuleNt*11Deserialize11*
@@ -1257,8 +1981,15 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine7effects4specs_1__Nt*7ProgramNt*11Deserialize11deser*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer16deserialize_enumNtNvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7VerdictNt*11Deserialize11deser*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine6policy4rules1_1__Nt*11WrittenRuleNt*11Deserializ*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine7effects4specs1_1__Nt*4FormNt*11Deserialize11dese*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine7effects4specs_1__Nt*7ProgramNt*11Deserialize11de*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer26deserialize_newtype_structNtNvXNvNtNt*5herma8evidence8settingss_1__Nt*4NameNt*11Deserialize11d*
+  .text._RINvX*NvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7VerdictNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor10visit_enumINtNt*5value18CowStrDeserializerNtNtNt*4toml2de5err*
   .text._RINvXNvNtNtNt*5herma6engine6policy4rules0_1__Nt*4RuleNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7VerdictNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvXNvNtNtNt*5herma6engine7effects4spec1__Nt*8WordListNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvXNvNtNtNt*5herma6engine7effects4specs1_1__Nt*4FormNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvXNvNtNtNt*5herma6engine7effects4specs3_1__Nt*10FormEffectNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvXNvNtNtNt*5herma6engine7effects4specs_1__Nt*7ProgramNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENt*7Visitor9visit_seqNtNtNtNt*4toml2de*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENt*7Visitor9visit_seqNtNtNtNt*4tom*
@@ -1271,76 +2002,120 @@ SECTIONS { .text.common : {
   .text._RINvYNtNtNtNt*4toml2de12deserializer5table14TableMapAccessNtNt*10serde_core2de9MapAccess10next_valueINtNt*5alloc3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEEE*
   .text._RINvYNtNtNtNt*4toml2de12deserializer5table14TableMapAccessNtNt*10serde_core2de9MapAccess10next_valueNtNtNtNt*5herma6engine7effects4spec8WordListE*
   .text._RNvM*Nt*5alloc2rcINt*2RcNtNtNtNt*5herma6engine7effects4spec7ProgramE9drop_slow*
-  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects4spec4FormENtNtNt*4core3ops4drop4Drop4drop*)
-*(.text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read9SliceReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFa*
-  .text._RINvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFaultNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*)
+  .text._RNvM*NtNtNt*5herma6engine6policy4ruleNt*4Rule6places*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects4spec4FormENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc5sliceINtNt*3vec3VecNtNtNt*5herma10perception6reader7DroppedEINtNtNtNt*4core5slice4sort6stable8BufGuard*E13with_capacity*
+  .text._RNvX*Nt*5alloc5sliceINtNt*3vec3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINtNtNtNt*4core5slice4sort6stable8BufGuard*E19as_uninit_slice_mut*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine7effects4spec4FormENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNtNtNt*4iter8adapters10filter_map19filter_map_try_foldRNtNtNtNt*5herma6engine7effects4spec4FormReuINtNt*12control_flow11ControlFlowuENCNvNtNt*6policy4l*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkRNtNt*5alloc6string6StringNCNvNtNtNt*5herma6engine6policy4lint13first_mistakes8_0E0INt*5FnMutTu*EE8*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkRNtNt*5alloc6string6StringQNCNvNtNtNt*5herma6engine6policy4lint13first_mistakes7_0E0INt*5FnMutTu*EE*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine6policy4lint13first_mistakes7_0INt*5FnMutTRRNtNt*5alloc6string6StringEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkReNCINvNtNtNt*5herma6engine6policy4lint7unknownINtNtNt*8adapters5chain5ChainI*I*I*INtNt*3map3MapINt*
+  .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEERINtNt*3vec3VecNtNtNt*7effects4verb4VerbENCNvNt*4lint10in_p*)
+*(.text._RINvX*Nt*10serde_json2deINt*13VariantAccessNtNt*4read9SliceReadENtNt*10serde_core2de13VariantAccess20newtype_variant_seedINtNt*4core6marker11PhantomDataNtNtNt*5herma4hook10supervisor7OnFaultEE*
+  .text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read9SliceReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFa*
+  .text._RINvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFaultNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
+  .text._RINvXNvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFaultNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
 *(.text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvMNt*5alloc5sliceS*11sort_by_keyyNCINvM*Nt*11Credentials4withINtNt*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma6engine6policy4file6PolicyE*)
-*(.text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIt*
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma6engine7context5StartE*)
+*(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE7next_kv*5herma*)
+*(.text._RINvXNvXNtNt*10serde_json5value2deNt*5ValueNtNt*10serde_core2de11Deserialize11deserializeNt*12ValueVisitorNt*7Visitor9visit_strNtNt*5error5ErrorE*5herma*)
+*(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTE27bulk_build_from_sorted_iterINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIt*
+  .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIt*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEEENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNt*10f*
+  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNt*10filter_map19filter_map_try_fold*uINtNtNt*3ops12control_flow11C*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutINtNt*6borrow3CoweENtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE7into_kv*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE14next_leaf_edge*5herma*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts10secrets_at*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts9layout_of*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts9is_in_any*
+  .text._RNvNtNtNt*5herma6engine4path6places11is_anchored*
   .text._RNvNtNtNt*5herma6engine7secrets5files10secrets_in*
+  .text._RNvX*Nt*5alloc3vecINt*3VecTReINtNt*6borrow3CoweEEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterTReINtNt*5alloc6borrow3CoweEEEINtNt*3vec3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretENCNvNt*5files9in_dotenv*
   .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterNtNt*6string6StringNtNt*7set_val9SetValZSTINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIter*ENCIN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5slice4iter4It*)
+*(.text._RNvNtNtNt*5herma6engine7effects5lower5lower*)
 *(.text._RINvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials4withINtNtNtNt*4core4iter8adapters5chain5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNt*6SecretEINtNt*7flatten7FlattenINtNt*10filter_*
   .text._RINvMNtNtNt*5herma6engine7secrets7maskingNtNt*11credentials11Credentials4maskNCNvNtNt*5guard4mask6results0_0E*
   .text._RINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNvNtNt*5guard4mask6results_0E*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadNtNt*5alloc6string6StringE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadNtNtNt*10serde_core2de11ignored_any10IgnoredAnyE*5herma*
-  .text._RNCNvNt*5herma5guard6answer0*
+  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNtNt*10serde_core2de11ignored_any10IgnoredAnyNtNt*10serde_json5error5ErrorEE*5herma*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNvNtNt*5g*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE12ignore_value*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE14ignore_integer*5herma*
   .text._RNvM*Nt*3std2fsNt*8DirEntry9file_type*
+  .text._RNvM*NtNt*5alloc11collections9vec_dequeINt*8VecDequeNtNt*6string6StringE9pop_front*5herma*
   .text._RNvM*NtNt*5herma5guard12secret_filesNt*11SecretFiles6survey*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts15secrets_in_home*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts8anchored*
   .text._RNvNt*3std3env7vars_os*
+  .text._RNvNtNt*5herma5guard4mask6result*
   .text._RNvNtNtNt*5herma6engine7secrets7masking6pieces*
-  .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read10ignore_str*
   .text._RNvX*Nt*3std3envNt*6VarsOsNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*Nt*3std3envNt*6VarsOsNtNtNtNt*4core4iter6traits8iterator8Iterator9size_hint*
   .text._RNvX*Nt*5alloc5sliceSINtNt*3vec3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*6Concat*E6concat*
+  .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeNtNt*6string6StringEINtNt*4core7convert4FromA*j1_E4from*5herma*
   .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNtNt*3std3ffi6os_str8OsString*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNt*5herma5guard4mask14in_environment0INt*5FnMutTTNtNtNt*3std3ffi6os_str8OsString*EEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine7secrets7masking6piecess_0INt*5FnMutTTjhEEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*7sources7from_fn6FromFnNCNvNtNtNt*5herma6engine7secrets7masking6piecess0_0ENC*s1_0ENtNtNt*6traits8iterator8Iterator4next*
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*6cloned6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEEI*INtNtNt*5alloc3vec9into_iter8IntoIter*EINtNt*7fl*
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7secrets11credentials6SecretEINtNt*7flatten7FlattenINtNt*10filter_map9FilterMapNtNt*3st*
+  .text._RNvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator4next*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapI*INtNt*5chain5ChainINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEEINtNt*3map3MapI*INt*7FlattenINtNt*6option8IntoIterRINtNt*5alloc3vec3VecNtN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapI*INtNt*5chain5ChainIN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*7sources7from_fn6FromFnNCNv*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*9addr2line8function15InlinedFunctionINtNtNt*5gimli4read12endian_slice11EndianSliceNtNt*9endianity12LittleEndianEEE8grow_one*3std*)
-*(.text._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementEE*
-  .text._RINvNtNtNt*4core4iter8adapters7flatten17and_then_or_clearINt*7FlatMapINtNtNt*5slice4iter4IterTINtNtNt*3ops5range5RangejEReEEINtNt*6filter6FilterINtNt*3map3MapI*NtNtNt*3str4iter15SplitWhitespace*
+*(.text._RNvYINtNtNt*4core5slice4iter4IterINtNt*10jsonschema4node16KeywordValidatorNtNt*16jsonschema_value10serde_json9SerdeJsonEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
+*(.text._RINvNtNtNt*4core4iter8adapters7flatten17and_then_or_clearINt*7FlatMapINtNtNt*5slice4iter4IterTINtNtNt*3ops5range5RangejEReEEINtNt*6filter6FilterINtNt*3map3MapI*NtNtNt*3str4iter15SplitWhitespace*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5check*QNCINvMNtNtNt*5herma6engine7secrets7maskingN*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceENCINvM*NtNt*11credentials11Credentials4maskNCNvNtNt*5guard4mask6results0_0E0ENtN*
+  .text._RNvX*Nt*5alloc3vecINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEENtNt*4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINt*3VecTINtNtNt*4core3ops5range5RangejEReEEENtNt*4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceEI*INtNt*5alloc3vec3VecTINtNtNt*3ops5range5RangejEReEEEEINt*7ZipImpl*E3new*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecI*TINtNtNt*4core3ops5range5RangejEReEEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7maski*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*3zip3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceE*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNt*5chain5ChainI*INtNt*9into_iter8IntoIterT*)
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNt*5chain5ChainI*INtNt*9into_iter8IntoIterT*
+  .text._RNvYINtNtNt*4core5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*)
+*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RINvX*NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerQI*hEEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeI*NtNt*6string6StringEE*5herma*)
 *(.text._RINvXNvNtNt*5herma5guard12secret_files1__Nt*6SurveyNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeRNtNtNt*5herma5guard12secret_files6SurveyE*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard12secret_files6SurveyE3put*)
+*(.text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNt*6string6StringENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtNt*4read7StrReadE*)
 *(.text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNtNt*5herma5guard12secret_files6SurveyEE*
-  .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma5guard12secret_filess_1__Nt*6SurveyNt*11Deserialize11deseri*)
-*(.text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeNtNt*5stdio9StdinLockEE*5herma*
-  .text._RNvX*NtNt*3std2io5stdioNt*9StdinLockNt*4Read4read*
-  .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*5stdio8StdinRawENt*4Read4read*)
-*(.text._RNvMNtNt*5herma9approvals5storeNt*12RequestStore3new*)
-*(.text._RINvNt*4core3ptr13drop_in_placeINtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEEE*5herma*
+  .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma5guard12secret_filess_1__Nt*6SurveyNt*11Deserialize11deseri*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNt*5herma5guard12secret_files6SurveyENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNtNt*5herma5guard12secret_files6SurveyENtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6String*
+  .text._RINvXNvNtNt*5herma5guard12secret_filess_1__Nt*6SurveyNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*)
+*(.text._RNvX*NtNt*4core5slice3cmpNtNt*5alloc6string6StringINt*14SlicePartialEq*E17equal_same_length*5herma*)
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma9approvals5store12RequestStoreE*
+  .text._RNvMNtNt*5herma9approvals5storeNt*12RequestStore3new*)
+*(.text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEEE*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEENtNtNt*6traits8iterator8Iterator4next*5herma*)
-*(.text._RNvNtNt*5herma5audit6writer6record*)
 *(.text._RNvNtNt*5herma3sys2fs7entries*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtNt*2fs7Rea*)
+*(.text._RNvNtNt*5herma5audit6writer6record*)
+*(.text._RINvNt*3std2fs8read_dirRNtNt*4path4PathE*5herma*)
 *(.text._RNvM*Nt*3std4pathNt*4Path9file_name*)
 *(.text._RINvM*NtNt*5herma5audit5entryNt*5Entry6reasonReE*
   .text._RINvNtNt*4core3fmt5float32float_to_decimal_common_shortestdE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*3std4path7PathBufENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*
   .text._RNvM*Nt*4core3fmtNt*9Formatter19pad_formatted_parts*
   .text._RNvM*Nt*4core3fmtNt*9Formatter21write_formatted_parts*
+  .text._RNvM*NtNt*5herma5audit5entryNt*5Entry3new*
   .text._RNvM*NtNt*5herma9approvals5spentNtNt*5store12RequestStore12spent_grants*
   .text._RNvMNt*5herma4homeNt*4Home12profile_name*
+  .text._RNvMNt*5herma4homeNt*4Home7command*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*9approvals5spent10SpentGrantE5files*
   .text._RNvNt*5herma5guard16blocked_by_fault*
   .text._RNvNtNt*4core3num7flt2dec17digits_to_dec_str*
   .text._RNvNtNt*5herma4hook3run6repair*
@@ -1348,59 +2123,82 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*5herma9approvals5spent10keep_spent*
   .text._RNvNtNtNtNt*4core3num7flt2dec8strategy5grisu19format_shortest_opt*
   .text._RNvX*NtNt*4core3fmt5floatdNt*7Display3fmt*)
+*(.text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeNtNt*5stdio9StdinLockEE*5herma*
+  .text._RNvX*NtNt*3std2io5stdioNt*9StdinLockNt*4Read4read*
+  .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*5stdio8StdinRawENt*4Read4read*)
 *libc*.a:mremap[-.]*(.text*)
 *(.text._RINvNtNtNt*5herma6engine7secrets5spans7replaceNtNt*5alloc6string6StringE*
+  .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNtNt*8adapters3map3MapINtNt*4take4TakeNtNtNt*3str4iter5CharsENCNvNtNtNt*5herma6engine7secrets7mas*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*4take4TakeNtNtNt*3str4iter5CharsENCNvNtNtNt*5herma6engine7secrets7masking9token_for0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4ca*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNt*10take_while9TakeWhileINtNt*4skip4SkipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEENCNvM*Nt*
   .text._RNvNtNtNt*5herma6engine7secrets6tokens12after_escape*
   .text._RNvNtNtNt*5herma6engine7secrets6values11is_stand_in*
-  .text._RNvNtNtNt*5herma6engine7secrets6values9is_random*
+  .text._RNvNtNtNt*5herma6engine7secrets7masking10is_in_name*
   .text._RNvNtNtNt*5herma6engine7secrets7masking9token_for*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEENtNt*4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine7secrets6tokens4finds0_0INt*5FnMutTINtNt*5range5RangejEEE8call_mut*)
-*(.text._RINvNtNt*3std3sys9backtrace28___rust_begin_short_backtraceFENtNt*7process8ExitCode*E*8validate*
+*(.text._RINvNt*3std2rt10lang_startNtNt*7process8ExitCodeE*8validate*
+  .text._RINvNtNt*3std3sys9backtrace28___rust_begin_short_backtraceFENtNt*7process8ExitCode*E*8validate*
   .text._RNCINvNt*3std2rt10lang_startNtNt*7process8ExitCodeE0*8validate*
   .text._RNv*8validate4main*)
 *libm*.a:e_log[-.]*(.text*)
 *(.text._RNvNt*5herma8validate4load*
   .text._RNvNt*5herma8validate6answer*)
-*(.text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE10dying_next*5herma*
+*(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNtNt*4http6header3map6BucketNtNt*5value11HeaderValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*)
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma8validate6config6ConfigE*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE10dying_next*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*)
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*)
 *(.text._RNvNtNt*5herma8validate6before10shape_only*)
-*(.text._RNvMNt*5herma5eventNt*5Event11tool_schema*
-  .text._RNvNtNt*5herma8validate5shape5check*)
-*(.text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma8validate6config6ConfigE*
+*(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE3get*E*5herma*
+  .text._RNvMNt*5herma5eventNt*5Event11tool_schema*
+  .text._RNvNtNt*5herma8validate5shape5check*
+  .text._RNvNtNt*5herma8validate6before3log*)
+*(.text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNtNt*8validate6before10shape_onlys_0E*
   .text._RNSNvYNCNvNtNt*5herma8validate6before10shape_onlys_0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*)
-*(.text._RNvNtNt*5herma3sys2fs5prune*)
+*(.text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeINtNt*10serde_json2de6MapKeyNtNt*4read7StrReadEE*5herma*)
 *(.text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintNtNt*10serde_json5value5ValueE*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadNtNt*5value5ValueE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*7flatten7FlattenINtNt*6option8IntoIterRINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEEEINtNtNt*5array4iter8IntoIterR*Kj1_EENtNtNt*6trai*
   .text._RNvNtNtNt*5herma4host6hermes3web7fetched*
   .text._RNvNtNtNt*5herma4host6hermes7notices8exits_of*
   .text._RNvNtNtNt*5herma4host6hermes7outcome2of*
-  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma5event4call4ExitENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvNtNtNt*5herma4host6hermes7outcome9has_error*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNt*5herma5event4call4ExitEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*5chain5Chai*)
+*(.text._RNvNtNt*5herma8validate4turn6report*)
 *(.text._RNvNtNt*5herma8validate8evidence5after*)
-*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE4path*)
+*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE4path*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalENt*4LeafENt*4Edg*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNt*7flattenNtNt*5lower7Lowered6starts0ENC*s_0ENtNtNt*6t*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapjRNtNtNtNt*5herma6engine7effects6effect6EffectENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RINvM*Nt*3std2fsNt*4File4openNtNt*4path7PathBufE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterTNtNt*5alloc6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4flow6OriginEEENCNvMNt*9aftermathNtNt*5lower7Lowered9do*
   .text._RNvM*NtNt*5herma7session8terminalNt*8Finished5apply*
   .text._RNvM*NtNt*5herma7session8terminalNtNt*7tracker7Tracker5learn*
   .text._RNvMNtNtNt*5herma6engine7effects9aftermathNtNt*5lower7Lowered9downloads*
+  .text._RNvX*NtNt*4core5slice3cmpNtNtNtNt*5herma6engine4path7pattern11PathPatternINt*14SlicePartialEq*E17equal_same_length*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTRebEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterTNtNt*6string6StringI*NtNtNtNt*5herma6engine7effec*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTRebEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5herma6engine7contextNt*7SessionNtNt*4core3cmp9PartialEq2eq*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTENtNt*4core3cmp9PartialEq2eq*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma6engine7context12RunningShellENtNt*4core3cmp9PartialEq2eq*)
-*(.text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedRNtNt*6string6StringRNtNt*10serde_json5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15Dedup*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6result6ResultNtNt*10serde_json5value5ValueNtNt*5error5ErrorEE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNt*10serde_json5error5ErrorE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma6engine7context5StartE*
+*(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern11has_unknown*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecTRNtNtNtNt*5herma6engine7effects6effect6EffectbNtNtNt*7session10milestones13MilestoneKindEE8dedup_byNCINv*12dedup_by_keyNCNvM*NtNt*7tracker7Tracker15note_milestoness*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedRNtNt*6string6StringRNtNt*10serde_json5value5ValueNt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
+  .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers0_0E*
+  .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers1_0E*
+  .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers2_0E*
+  .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedRNtNt*6string6StringRNtNt*10serde_json5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15Dedup*
+  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNt*10serde_json5value5ValueNtNt*5error5ErrorEE*5herma*
+  .text._RINvNt*4core3ptr*NtNt*10serde_json5error5ErrorE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNtNtNt*6policy5facts9ow*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapRNtNt*6string6StringRNtNt*10serde_json5value5ValueEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adapters6filte*
+  .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters10filter_map9FilterMapINtNt*5chain5ChainI*INtNt*6filter6F*
   .text._RINvXNtNt*10serde_json5value3serNt*5ValueNtNt*10serde_core3ser9Serialize9serializeNt*10SerializerE*5herma*
+  .text._RINvYNtNtNt*10serde_json5value3ser10SerializerNtNt*10serde_core3ser10Serializer11collect_mapRRNtNt*5alloc6string6StringRRNt*5ValueRINtNtNtNt*11collections5btree3map8BTreeMap*EE*5herma*
   .text._RINvYQINtNt*10serde_json3ser10SerializerQNtNvX*Nt*5valueNt*5ValueNtNt*4core3fmt7Display3fmt15WriterFormatterENtNt*10serde_core3ser10Serializer11collect_seqRINtNt*5alloc3vec3Vec*EE*
   .text._RNSNvYNCNvNt*5herma5guard6answers0_0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*
   .text._RNSNvYNCNvNt*5herma5guard6answers1_0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*
@@ -1409,6 +2207,8 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNt*5herma7session10milestonesNtNt*7tracker7Tracker15note_milestones*
   .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore5learn*
   .text._RNvM*NtNt*5herma9approvals5spentNtNt*5store12RequestStore6settle*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNtNt*5herma6recall5index9PassageIddNt*14LeafOrInternalENt*2KVE14next_leaf_edge*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNtNt*5herma6recall5index9PassageIddNt*4LeafENt*4EdgeE7next_kv*
   .text._RNvMNtNt*5herma5guard6gatherNt*5Guard16load_or_standard*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*7session9ownership5WatchE3get*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*9approvals5spent10SpentGrantE3get*
@@ -1425,91 +2225,158 @@ SECTIONS { .text.common : {
   .text._RNvNvNtNtNt*6memchr4arch6x86_646memchr9count_raw6detect*
   .text._RNvNvNtNtNt*6memchr4arch6x86_646memchr9count_raw9find_avx2*
   .text._RNvX*NtNt*10serde_json5value3serNt*12SerializeMapNtNt*10serde_core3ser12SerializeMap3end*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTRNtNt*6string6StringRNtNt*10serde_json5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkTRNtNt*5alloc6string6StringRNtNt*10serde_json5value5ValueEQNCNvNtNt*5herma9approvals5spent3keys_0E0*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts9ownershipNt*5Facts17workspaces_in_uses_0INt*5FnMutTReEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNt*5herma9approvals5spent3keys_0INt*5FnMutTRTRNtNt*5alloc6string6StringRNtNt*10serde_json5value5ValueEEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters6filterINt*6FilterINtNt*7flatten7FlattenINtNt*6option8IntoIterRINtNt*10serde_json3map3MapNtNt*5alloc6string6StringNtNt*5value5ValueEEENCNvNtNt*5herma9approvals5sp*
+  .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterRNtNt*6string6StringRNtNt*10serde_json5value5ValueINtNtNt*3vec9into_iter8IntoIterT*EEENtNtNtNt*4core4iter6traits8it*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterRNtNt*6string6StringRNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvXNt*6memchr3extPhNt*7Pointer8distance*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*5chain5ChainI*INtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5her*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTRNtNt*6string6StringRNtNt*10serde_json5value5ValueEEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters6filter6FilterINtNt*7flatten7FlattenINtNt*6option*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTRNtNtNtNt*5herma6engine7effects6effect6EffectbNtNtNt*7session10milestones13MilestoneKindEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapte*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapRNtNt*6string6StringRNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapReNtNt*7set_val9SetValZSTENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvYNtNtNt*5herma4host6hermes6HermesNt*4Host16replaces_results*
   .text.unlikely._RNvM*Nt*10serde_json5errorNt*5Error6syntax*
   .text.unlikely._RNvNtNt*10std_detect6detect5cache21detect_and_initialize*)
-*(.text._RINvXNvNtNt*5herma7session9ownership1__Nt*5ClaimNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
+*(.text._RINvM*Nt*5alloc3vecINt*3VecTNtNt*3std4time10SystemTime*EE6retainNCNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore5claim0E*
+  .text._RINvXNvNtNt*5herma7session9ownership1__Nt*5ClaimNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeI*TNtNt*3std4time10SystemTime*EEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeRNtNtNt*5herma7session9ownership5ClaimE*
   .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore5claim*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE7into_kv*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutReNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE7next_kv*5herma*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*7session9ownership5ClaimE3get*
-  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*7session9ownership5ClaimE3put*)
-*(.text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTE10dying_next*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*7session9ownership5ClaimE3put*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*7session9ownership5ClaimE4lock*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterReNtNt*7set_val9SetValZSTENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3setINt*4IterReENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*)
+*(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedjRNtNtNtNt*5herma6engine7effects6effect6EffectNt*4LeafE8new_leafNtNt*5alloc6GlobalE*
+  .text._RINvMNt*4core5sliceSNtNtNt*5herma6engine5value5Value12strip_suffix*E*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapjRNtNtNtNt*5herma6engine7effects6effect6EffectE5entry*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTE10dying_next*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutjRNtNtNtNt*5herma6engine7effects6effect6EffectNt*4LeafE16push_with_handle*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*5EntryjRNtNtNtNt*5herma6engine7effects6effect6EffectE9or_insert*
   .text._RNvNtNtNt*5herma6engine7effects7flatten9is_direct*)
-*(.text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17ded*
+*(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTE27bulk_build_from_sorted_iterINtNtNtNt*4core4iter8adapters3map3Map*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*4LeafE8new_leafNtNt*5alloc6GlobalE*
+  .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17ded*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterRNtNtNtNtNt*5herma6engine7effects4bash5state5StateENCNvMNt*9aftermathNtNt*5lower7Lowered15follow_terminals_0ENtNtNt*6traits8i*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNtNt*5alloc11collections5btree3set4IterNtNt*6string6StringENCNvMNtNtNt*5herma6engine7effects9aftermathNtNt*5lower7Lowe*
+  .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetNtNtNtNt*5herma6engine4path7pattern11PathPatternEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters3map3MapINt*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE12into_key_v*
   .text._RNvMNtNtNt*5herma6engine7effects9aftermathNtNt*5lower7Lowered15follow_terminal*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternEINt*18SpecFromIterNested*INtNtNtNt*11collections5btree3set8IntoIter*EE9from_iter*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine4path7pattern11PathPatternENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterRNtNtNtNtNt*5herma6engine7effects4bash5state5StateENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNt*5herma6engine7effects9aftermathNtNt*5lower7Lowered15follow_terminal0INt*5FnMutTRRNtNtNt*4bash5state5StateEE8call_mut*
   .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3setINt*8IntoIterNtNtNtNt*5herma6engine4path7pattern11PathPatternENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterRNtNtNtNt*7effects4ba*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecRNtNtNtNtNt*5herma6engine7effects4bash5state5StateEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters6filter6FilterINtNtNt*5slice4iter4Iter*)
 *(.text._RINvYINtNtNt*4core3str4iter5SplitNt*12IsWhitespaceENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5checkReQNt*10IsNotEmptyE0INtNtNt*3ops12control_flow11ControlFlow*EE*5herma*
+  .text._RNCNvNtNt*5herma7session10milestones7kind_of0*
   .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read13peek_position*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvM*NtNt*5herma7session10milestonesNtNt*7tracker7Tracker15note_milestoness_0INt*5FnMutTTRNtNtNtNt*6engine7effects6effect6EffectbEEE8call_mut*
   .text.unlikely._RINvM*Nt*10serde_json5errorNt*5Error12fix_positionNCNvM*Nt*2deINt*12DeserializerNtNt*4read7StrReadE12fix_position0E*5herma*)
 *(.text._RNvNtNt*3std3sys2fs11remove_file*)
 *libc*.a:unlink[-.]*(.text*)
-*(.text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNt*5impls11BoolVisitorE*5herma*
+*(.text._RINvX*NtNt*10serde_core2de5implsbNt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNt*5impls11BoolVisitorE*5herma*
   .text._RINvYNtNtNtNt*4toml2de12deserializer5table14TableMapAccessNtNt*10serde_core2de9MapAccess10next_valuebE*5herma*
   .text._RNvNtNt*11toml_parser7decoder6scalar13decode_symbol*
   .text._RNvNtNt*11toml_parser7decoder6scalar22decode_unquoted_scalar*
+  .text._RNvX*Nt*5alloc6borrowINt*3CoweENtNt*4core5clone5Clone5clone*4toml*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver7key_sep*
   .text._RNvX*NtNt*11toml_parser6parser5eventNt*14RecursionGuardNt*13EventReceiver7key_sep*
   .text._RNvX*NtNt*11toml_parser6parser5eventNt*18ValidateWhitespaceNt*13EventReceiver7key_sep*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEE8grow_one*4toml*)
-*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard7prompts6PromptE6remove*)
+*(.text._RINvNt*3std2fs11remove_fileNtNt*4path7PathBufE*5herma*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE6remove*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNt*4core6option6OptionNtNt*6string6StringEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryebE*5herma*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowE6retainNCNvM*Nt*6Config5parses0_0E*
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNt*8commands3*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config4step7PatternE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterI*NtNt*6string6StringEENCNvX*Nt*4StepINtNt*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowE6retainNCNvM*Nt*6Config5parses0_0E*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapjNtNt*7set_val9SetValZSTE27bulk_build_from_sorted_iterINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIterjENCINvM*Nt*3set*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedjNtNt*7set_val9SetValZSTNt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE16deallocating_endNtN*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE17deallocating_nextNt*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedjNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIterj*INtNtNtNt*4cor*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNtNt*5herma8evidence8settings8SettingsEE*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6result6ResultNtNtNtNt*5herma8validate6config4step5NamesNtNtNt*4toml2de5error5ErrorEE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*10serde_core7private7content7ContentE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma8validate4turn11TurnContextE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma8validate5state12SessionStateE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma8validate5steps8activity8ActivityE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma8validate6config4step7PatternE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNt*5herma8validate6config8workflow8WorkflowE*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma8evidence8settings8SettingsEE*
+  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNtNtNt*5herma8validate6config4step5NamesNtNtNt*4toml2de5error5ErrorEE*
+  .text._RINvNt*4core3ptr*NtNtNt*10serde_core7private7content7ContentE*5herma*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma8validate4turn11TurnContextE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma8validate5state12SessionStateE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma8validate5steps8activity8ActivityE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma8validate6config4step7PatternE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma8validate6config8workflow8WorkflowE*
   .text._RINvNt*4toml2de8from_strNtNtNt*5herma8validate6config6ConfigE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*10serde_json5value5ValueEINvYNtNtNtNt*5herma8validate6config8workflow8WorkflowNtNt*10serde_core2de11Deseriali*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENCNvX*NtNtNt*5herma8validate6config4stepNt*4StepINtNt*7convert7TryFromNt*7WrittenE8try_f*
   .text._RINvNtNtNt*5herma6engine4text4toml5parseNtNtNt*8validate6config6ConfigE*
-  .text._RINvNtNtNt*5herma6engine4text8spelling10spell_pathRNtNt*3std4path4PathE*
   .text._RINvNtNtNt*5herma8validate6config8workflow5stepsNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*Nt*13serde_spanned2deINt*19SpannedDeserializerNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerNtNt*5error5ErrorENtNt*10serde_core2de9MapAccess13next_key_seedINtNt*4core6marker11Ph*
+  .text._RINvX*Nt*13serde_spanned2deINt*19SpannedDeserializerNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerNtNt*5error5ErrorENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11*
+  .text._RINvX*Nt*13serde_spanned7spannedINt*7SpannedNtNt*5alloc6string6StringENtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
+  .text._RINvX*Nt*6anyhow7contextINtNt*4core6option6OptionRTRe*EEINt*7Context*NtNt*7convert10InfallibleE12with_contextNt*5ErrorNCNvM*NtNt*5herma8validate6configNt*6Config5parses_0E*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*13serde_spanned7spanned7SpannedNtNt*5alloc6string6StringEENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17Valu*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNt*5alloc6string6StringENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNtNt*5herma8validate6config8workflow5ScopeENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionbENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowENt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeINtNtNtNt*5serde7private2de7content22ContentRefDeserializerNtNtNt*4toml2de5error5ErrorEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsReNt*11Deserialize11deserializeINtNt*5value23BorrowedStrDeserializerNtNtNt*4toml2de5error5ErrorEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNt*5herma8validate6config1__Nt*6ConfigNt*11Deserialize11deserializ*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config4steps_1__Nt*7WrittenNt*11Deserialize11*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config8workflow1__Nt*8WorkflowNt*11Deserializ*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config8workflows1_1__Nt*19WrittenPrerequisite*
   .text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config8workflows_1__Nt*6MarkerNt*11Deserializ*
+  .text._RINvX*NtNt*4toml2de12deserializerNt*12DeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma8validate6config1__Nt*6ConfigNt*11Deserialize11deserialize9___VisitorE*
   .text._RINvX*NtNt*4toml2de5errorNt*5ErrorNtNt*10serde_core2de5Error6customNtNt*4core3fmt9ArgumentsE*5herma*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14e*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENtNtNtNt*4core4iter6traits8iterator8Iterator4folduQNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate6config8workflow8WorkflowENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14extend*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate6config8workflow8WorkflowENtNtNtNt*4core4iter6traits8iterator8Iterator4folduQNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14exten*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterINtNt*5alloc3vec3VecNtNt*6string6StringEENCNvX*NtNtNt*5herma8validate6config4stepNt*4StepINtNt*7convert7TryFromNt*7WrittenE8t*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*10serde_json5value5ValueEINvYNtNtNtNt*5herma8validate6config8workflow8WorkflowNtNt*10serde_core2de11Deserialize11deseria*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENCNvX*NtNtNt*5herma8validate6config4stepNt*4StepINtNt*7convert7TryFromNt*7WrittenE8try_from0ENtNtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNt*5herma6engine5value5ValueENvM*6markedENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callReNCINvM*Nt*5alloc3*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNt*5herma6engine5value5ValueENvY*NtNt*5alloc6string8ToString9to_stringENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate5steps8commands3RunENCNvNt*5files5edits0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteE*ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma8validate6config8workflow8WorkflowE*ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE*ENtNtNt*6*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config8workflow8WorkflowEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma8validate6config4step4StepEE*
   .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma8validate6config8workflow12Prerequisit*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma8validate6config8workflow6MarkerEE*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma8validate6config8workflow8WorkflowEE*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5arrayNt*14ArraySeqAccessNtNt*10serde_core2de9SeqAccess17next_element_seedNtNtNtNt*5serde7private2de7content14ContentVisitorE*5herma*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*14TableMapAccessNtNt*10serde_core2de9MapAccess13next_key_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNt*5herma8validate6config8workflows_1__Nt*6Mar*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*14TableMapAccessNtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataINtNt*6option6OptionNtNt*5alloc6string6StringEEE*5herma*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*14TableMapAccessNtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma8validate6config4step5NamesEE*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*14TableMapAccessNtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDatahEE*5herma*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNtNtNt*5herma8validate6config8workflowNt*5ScopeNt*11Deserialize11deseriali*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNt*5herma8validate6config1__Nt*6ConfigNt*11Deserialize11deserialize9__*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config4steps_1__Nt*7WrittenNt*11Deserialize11dese*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config8workflow1__Nt*8WorkflowNt*11Deserialize11d*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config8workflows1_1__Nt*19WrittenPrerequisiteNt*1*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma8validate6config8workflows_1__Nt*6MarkerNt*11Deserialize11d*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvX*Nt*5implshNt*11Deserialize11deserialize16PrimitiveVisitorE*5herma*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNtNtNt*5herma8validate6config8workflowNt*5ScopeNt*11Deserialize11deseriali*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_optionINtNt*5impls13OptionVisitorINtNt*13serde_spanned7spanned7SpannedNtNt*5alloc6*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_optionINtNt*5impls13OptionVisitorNtNt*5alloc6string6StringEE*5herma*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_optionINtNt*5impls13OptionVisitorNtNtNtNt*5herma8validate6config8workflow5ScopeEE*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_optionINtNt*5impls13OptionVisitorbEE*5herma*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structINtNvX*Nt*13serde_spanned7spannedINt*7SpannedpENt*11Deserialize11deserialize*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma8validate6config1__Nt*6ConfigNt*11Deserialize11deserialize*
+  .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma8validate6config4steps_1__Nt*7WrittenNt*11Deserialize11d*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma8validate6config8workflow1__Nt*8WorkflowNt*11Deserialize*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma8validate6config8workflows1_1__Nt*19WrittenPrerequisiteN*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma8validate6config8workflows_1__Nt*6MarkerNt*11Deserialize*
@@ -1517,21 +2384,34 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapjTjNtNt*6string6StringEEINtNtNtNt*4core4iter6traits7collect12FromIteratorTj*EE9from_iterINtNtNt*8adapters10filter_map9FilterMapINtNt*6filt*
   .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetNtNtNtNt*5herma6engine4path7pattern11PathPatternEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters10filter_ma*
   .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetjEINtNtNtNt*4core4iter6traits7collect12FromIteratorjE9from_iterINtNtNt*8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate5s*
+  .text._RINvX*NtNtNt*5serde7private2de7contentINt*18SeqRefDeserializerNtNtNt*4toml2de5error5ErrorENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6Stri*
   .text._RINvX*NtNtNt*5serde7private2de7contentINt*22ContentRefDeserializerNtNtNt*4toml2de5error5ErrorENtNt*10serde_core2de12Deserializer15deserialize_seqINtNvX*Nt*5implsINtNt*5alloc3vec3VecpENt*11Deser*
   .text._RINvX*NtNtNt*5serde7private2de7contentINt*22ContentRefDeserializerNtNtNt*4toml2de5error5ErrorENtNt*10serde_core2de12Deserializer15deserialize_strNtNt*5impls13StringVisitorE*5herma*
+  .text._RINvX*NtNtNt*5serde7private2de7contentINt*22ContentRefDeserializerNtNtNt*4toml2de5error5ErrorENtNt*10serde_core2de12Deserializer18deserialize_stringNtNt*5impls13StringVisitorE*5herma*
+  .text._RINvX*NtNtNt*5serde7private2de7contentNt*14ContentVisitorNtNt*10serde_core2de15DeserializeSeed11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
+  .text._RINvX*NtNtNt*5serde7private2de7contentNt*14ContentVisitorNtNt*10serde_core2de7Visitor9visit_seqNtNtNtNt*4toml2de12deserializer5array14ArraySeqAccessE*5herma*
   .text._RINvX*NvXNvNtNtNt*5herma8validate6config8workflows_1__Nt*6MarkerNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor9visit_mapNtNtNtNt*4toml2de12deserializer5table14TableMapA*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*5alloc3vec3VecNtNtNt*5herma7discord6client4UserENtNt*10serde_json5error5ErrorEINt*7Context*E7contextReE*
+  .text._RINvXNtNtNt*5herma8validate6config8workflowNt*5ScopeNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvXNvNtNt*5herma8validate5state1__Nt*12SessionStateNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma8validate6budget1__Nt*4TurnNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma8validate6budgets0_1__Nt*6StreakNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
+  .text._RINvXNvNtNt*5herma8validate6config1__Nt*6ConfigNtNt*10serde_core2de11Deserialize11deserializeNtNtNt*4toml2de12deserializer12DeserializerE*
   .text._RINvXNvNtNtNt*5herma8validate5state8progresss7_1__Nt*8ProgressNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNtNt*5herma8validate6config4step1__Nt*4StepNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvXNvNtNtNt*5herma8validate6config4steps0_1__Nt*5NamesNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvXNvNtNtNt*5herma8validate6config8workflow1__Nt*8WorkflowNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvXNvNtNtNt*5herma8validate6config8workflows0_1__Nt*12PrerequisiteNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
+  .text._RINvXNvNtNtNt*5herma8validate6config8workflows_1__Nt*6MarkerNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvXNvX*Nt*13serde_spanned7spannedINt*7SpannedpENtNt*10serde_core2de11Deserialize11deserializeINt*14SpannedVisitorNtNt*5alloc6string6StringENt*7Visitor9visit_mapINtNt*2de19SpannedDeserializerN*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNt*6string6StringENt*7Visitor9visit_seqQINtNtNtNt*5serde7private2de7content18SeqRefDeseri*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma8validate6config4step4StepENt*7Visitor9visit_seqNtNtNtNt*4toml2de12deseriali*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENt*7Visitor9visit_seqNtNtNtNt*4toml2*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma8validate6config8workflow6MarkerENt*7Visitor9visit_seqNtNtNtNt*4toml2de12des*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma8validate6config8workflow8WorkflowENt*7Visitor9visit_seqNtNtNtNt*4toml2de12d*
+  .text._RINvXNvX*NvXNvNtNtNt*5herma8validate6config8workflow1__Nt*8WorkflowNtNt*10serde_core2de11Deserialize11deserializeNt*9___VisitorNt*7Visitor9visit_mapNt*17___DeserializeWith*11deserializeNtNtNtNt*
+  .text._RINvXNvXNtNtNt*5herma8validate6config8workflowNt*5ScopeNtNt*10serde_core2de11Deserialize11deserializeNt*7MarkersNt*7Visitor9visit_mapNtNtNtNt*4toml2de12deserializer5table14TableMapAccessE*
+  .text._RINvXNvXNtNtNt*5herma8validate6config8workflowNt*5ScopeNtNt*10serde_core2de11Deserialize11deserializeNt*7MarkersNt*7Visitor9visit_seqNtNtNtNt*4toml2de12deserializer5array14ArraySeqAccessE*
   .text._RINvXNvXNvNtNt*5herma8validate6config1__Nt*6ConfigNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNtNt*4toml2de5error5ErrorE*
   .text._RINvXNvXNvNtNtNt*5herma8validate6config4steps_1__Nt*7WrittenNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNtNt*4toml2de5error5ErrorE*
   .text._RINvXNvXNvNtNtNt*5herma8validate6config8workflow1__Nt*8WorkflowNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNtNt*4toml2de5error5ErrorE*
@@ -1549,47 +2429,72 @@ SECTIONS { .text.common : {
   .text._RINvYNtNtNtNt*4toml2de12deserializer5table14TableMapAccessNtNt*10serde_core2de9MapAccess10next_valueNtNtNtNt*5herma8validate6config4step5NamesE*
   .text._RINvYNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerNtNt*10serde_core2de12Deserializer24___deserialize_content_v1NtNtNtNt*5serde7private2de7content14ContentVisitorE*5herma*
   .text._RNv*5shlex5split*
+  .text._RNvM*Nt*11toml_parser6sourceNt*3Raw14decode_comment*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTEE13new_uninit_in*
+  .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*5shlex*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session3new*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session5state*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session6exists*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session6skills*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session8original*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session9workflows*
+  .text._RNvM*NtNt*5herma8validate6budgetNt*6Streak3end*
   .text._RNvM*NtNt*5herma8validate6configNt*6Config5parse*
+  .text._RNvM*NtNt*5herma8validate6skillsNt*6Skills9workflows*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterjTjNtNt*6string6StringEE10dying_next*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTE10init_front*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTE10take_front*
   .text._RNvM*NtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step7Pattern4fits*
   .text._RNvM*NtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step7Pattern5leads*
+  .text._RNvMNtNt*5herma5event4callNt*8ToolCall5names*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate5state12SessionStateE3get*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate5state12SessionStateE3put*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate5state12SessionStateE4lock*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate6skills6SkillsE3get*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate6skills6SkillsE4lock*
+  .text._RNvMNtNt*5herma7session7trackerNt*7Tracker5lower*
   .text._RNvMNtNt*5herma8validate4turnNt*11TurnContext3new*
   .text._RNvMNtNt*5herma8validate4turnNt*11TurnContext4turn*
+  .text._RNvMNtNt*5herma8validate4turnNt*11TurnContext7tracker*
+  .text._RNvMNtNt*5herma8validate4turnNt*11TurnContext9workflows*
   .text._RNvMNtNt*5herma8validate6budgetNt*4Turn5enter*
   .text._RNvMNtNtNt*4toml2de6parser7devalueNt*9DeInteger6to_i64*
+  .text._RNvMNtNtNt*5herma6engine7effects5lowerNt*7Lowered6script*
   .text._RNvMNtNtNt*5herma8validate5steps8activityNt*8Activity2of*
   .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step4find*
   .text._RNvNtNt*11toml_parser6parser8document10on_comment*
+  .text._RNvNtNt*11toml_parser7decoder2ws14decode_comment*
   .text._RNvNtNt*11toml_parser7decoder6scalar23decode_float_or_integer*
   .text._RNvNtNt*11toml_parser7decoder6scalar35decode_datetime_or_float_or_integer*
   .text._RNvNtNt*11toml_parser7decoder6string21decode_literal_string*
+  .text._RNvNtNt*5herma6engine4path9file_name*
   .text._RNvNtNtNt*5herma6engine7effects7flatten7flatten*
   .text._RNvNtNtNt*5herma8validate5state8sessions6folder*
+  .text._RNvNtNtNt*5herma8validate5steps5files5edits*
+  .text._RNvNtNtNt*5herma8validate5steps5files5shown*
+  .text._RNvNtNtNt*5herma8validate5steps5files7targets*
   .text._RNvNtNtNt*5herma8validate5steps8activity9directory*
+  .text._RNvNtNtNt*5herma8validate5steps8commands4runs*
   .text._RNvNtNtNt*5herma8validate5steps8commands5moved*
+  .text._RNvX*5shlexNt*5ShlexNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*Nt*10serde_core2deDNt*8ExpectedEL_NtNt*4core3fmt7Display3fmt*
   .text._RNvX*Nt*10serde_core2deNtNt*5impls13StringVisitorNt*8Expected3fmt*5herma*
   .text._RNvX*Nt*4core3fmtRDNtNt*10serde_core2de8ExpectedEL_Nt*7Display3fmt*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecI*NtNt*6string6StringEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*10serde_core7private7content7ContentENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate5state8progress7RunningENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate5steps5files10FileTargetENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate5steps5files4EditENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate5steps8commands3RunENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config4step4StepENtNt*4core5clone5Clone5clone*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow6MarkerENtNt*4core5clone5Clone5clone*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow6MarkerENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowENtNt*4core5clone5Clone5clone*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEEENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc3vecINt*3VecTjTjNtNt*6string6StringEEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc5sliceSINtNt*3vec3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowEINt*6Concat*E6concat*
   .text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core5clone5Clone10clone_from*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma3cli5rules6ListedENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5shlex5bytesNt*5ShlexNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*NtNt*10serde_core2de5implsNt*13StringVisitorNt*7Visitor9expecting*
   .text._RNvX*NtNt*11toml_parser6parser5eventINtNt*5alloc3vec3VecNt*5EventENt*13EventReceiver7comment*
@@ -1597,81 +2502,134 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*11toml_parser6parser5eventNt*18ValidateWhitespaceNt*13EventReceiver7comment*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate6config8workflow12PrerequisiteEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*9into_iter8Into*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*9into_iter8IntoIter*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNt*5herma6engine5value5ValueENvM*6markedEE9from_*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate5steps8matching10OccurrenceENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate6config4step4StepENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate6config8workflow8WorkflowENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterjENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callNtNtNtNt*5herma8validate6config8workflow12PrerequisiteNCINvM*Nt*5alloc3vecINt*3Vec*E14extend_tru*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callNtNtNtNt*5herma8validate6config8workflow8WorkflowNCINvM*Nt*5alloc3vecINt*3Vec*E14extend_trustedI*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNt*5herma6engine7effects7flattenNtNt*5lower7Lowered6startss0_0INt*5FnMutTRTRNtNt*6effect6EffectbEEE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNt*5herma8validate5steps8activityNt*8Activity2ofs0_0INt*5FnMutTRNtNtNtNt*6engine7effects6action6ActionEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step4find0INt*5FnMutTRTjRNt*7PatternEEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step4finds0_0INt*5FnMutTRRNtNt*8commands3RunEE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine7effects7flatten7flattens_0INt*5FnMutTTRNtNt*6effect6EffectbEEE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma8validate5steps5files5editss_0INt*5FnMutTRNtNtNtNt*6engine7effects6effect6EffectEE8call_mut*
+  .text._RNvX*NtNtNt*4core4iter6traits8iteratorQNt*5shlex5ShlexNt*8Iterator9size_hint*
   .text._RNvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterI*I*INtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNt*7flattenNtNt*5lower7Lowered6starts0ENC*s_0ENC*s0_*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config8workflow8WorkflowEENtNtNt*6traits8iterator8Iterator9size_hint*
+  .text._RNvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits8iterator8Iterator4next*11toml_parser*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNt*6filter6FilterINtNt*10filter_map9FilterMapI*I*INtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNCNvNtNtNt*8validat*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma8validate6config4step4StepEINt*3VecNt*7PatternENCNvX*INtNt*7convert7TryFromNt*7WrittenE8*
+  .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterjNtNt*7set_val9SetValZSTINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIterjENCINvM*Nt*3setINt*8BTr*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringINt*8BTreeMap*NtNtNtNt*5herma8validate5state8progress7AttemptEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueENtNt*4core5clone5Clone5clone*5herma*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5h*
   .text._RNvX*NtNtNt*5herma8validate6config4stepNt*4StepINtNt*4core7convert7TryFromNt*7WrittenE8try_from*
   .text._RNvX*NtNtNt*5herma8validate6config8workflowNt*12PrerequisiteINtNt*4core7convert7TryFromNt*19WrittenPrerequisiteE8try_from*
   .text._RNvXNt*10serde_core2deNt*10UnexpectedNtNt*4core3fmt7Display3fmt*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*10serde_json5value5ValueEINvYNtNtNtNt*5herma8validate6config8workflow8WorkflowNtNt*10serde_core2de11Dese*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENCNvX*NtNtNt*5herma8validate6config4stepNt*4StepINtNt*7convert7TryFromNt*7WrittenE8*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecI*NtNt*6string6StringEEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter4Iter*ENCNvX*NtNtNt*5herma8validat*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5sl*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter4IterNt*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEEEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters5chain5ChainI*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTjTjNtNt*6string6StringEEEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterI*INtNt*3map3MapI*INtNtNt*5slice4i*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecjEINt*12SpecFromIterjINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate5steps8commands3RunENCNvNt*5files5edits0EE9f*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*6filter6FilterINtNt*10filter_map9FilterMapI*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7*
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*QNt*5shlex5ShlexE9from_iter*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate5steps5files10FileTargetEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6Filt*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate5steps5files4EditEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNtNt*5slice4iter4IterN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate5steps8commands3RunEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterI*I*INtNtNt*5slic*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate6config4step7PatternEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*9into_iter8IntoIterNt*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringI*NtNtNtNt*5herma8validate5state8progress7AttemptEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapjNtNt*7set_val9SetValZSTENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapjTjNtNt*6string6StringEENtNtNt*4core3ops4drop4Drop4drop*5herma*
-  .text.unlikely._RINvM*NtNtNtNt*3std3sys12thread_local6native4lazyINt*7StorageINtNt*4core4cell4CellTyyEEzE16get_or_init_slowNvNvNvMNtNt*4hash6randomNt*11RandomState3new4KEYS27___rust_std_internal_init_*
   .text.unlikely._RNvM*NtNtNt*5serde7private2de7contentINt*22ContentRefDeserializerNtNtNt*4toml2de5error5ErrorE12invalid_type*5herma*
-  .text.unlikely._RNvNtNtNt*5serde7private2de7content18content_unexpected*)
+  .text.unlikely._RNvNtNtNt*5serde7private2de7content18content_unexpected*
+  .text.unlikely._RNvYNtNtNt*4toml2de5error5ErrorNtNt*10serde_core2de5Error12invalid_type*5herma*)
 *(.text._RINvM*NtNt*5herma8validate5stateNt*7Session6updateNCINvMNt*4turnNt*11TurnContext6updateNCNCNvNt*6before6accept00Es0_0E*
   .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCINvMNtNt*8validate4turnNt*11TurnContext4passNCNvNt*6before6accept0E0E*
   .text._RINvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate5state12SessionStateE6updateuNCINvM*Nt*7Session6updateNCINvMNt*4turnNt*11TurnContext6updateNCNCNvNt*6before6accept00Es0_0E0E*
   .text._RINvMNtNt*5herma8validate4turnNt*11TurnContext6updateNCNCNvNt*6before6accept00E*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNtNt*5herma8validate5nudge5NudgeEE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma8validate6skills6SkillsE*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma8validate5nudge5NudgeEE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma8validate6skills6SkillsE*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma8validate5steps8matching10OccurrenceENtNtNtNt*4core4iter6traits8iterator8Iterator4folduQNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14ext*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENCNvNt*6before12missing_steps4_0ENC*s5_0ENtNtNt*6t*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENCNvNt*6before12missing_steps_0ENtNtNt*6traits8iterator8Iterator8try_f*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config8workflow8WorkflowENCNCNvNt*6before12missing_step00ENtNtNt*6traits8iterator8Iterator8try_foldu*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNtNt*5alloc11collections5btree3map4IterNtNt*6string6StringINt*8BTreeMap*NtNtNtNt*5herma8validate5state8progress7AttemptEENCNvM*Nt*8Progress9suc*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENCNvNt*6before12missing_steps4_0*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENCNvNt*6before12missing_steps_0EINtNt*7flatten7FlatM*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma8validate5steps8matching10OccurrenceEINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterato*
   .text._RNSNvYNCINvMNtNt*5herma8validate4turnNt*11TurnContext4passNCNvNt*6before6accept0E0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session7stopped*
   .text._RNvM*NtNt*5herma8validate5stateNt*7Session8progress*
+  .text._RNvM*NtNt*5herma8validate5stateNt*7Session9lift_stop*
   .text._RNvM*NtNt*5herma8validate6skillsNt*6Skills6notice*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate5state4StopE3get*
+  .text._RNvMNtNt*5herma8validate4turnNt*11TurnContext7checker*
+  .text._RNvMNtNt*5herma8validate4turnNt*11TurnContext7stopped*
   .text._RNvMNtNtNt*5herma8validate5state8sessionsNt*7Session12prune_others*
+  .text._RNvMNtNtNt*5herma8validate5steps5checkNt*7Checker3new*
   .text._RNvMNtNtNt*5herma8validate5steps5checkNt*7Checker4call*
   .text._RNvMNtNtNt*5herma8validate5steps5checkNt*7Checker4gate*
+  .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step8concerns*
   .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step9suspected*
   .text._RNvNtNt*5herma8validate6before12missing_step*
   .text._RNvNtNt*5herma8validate6before4tool*
   .text._RNvNtNt*5herma8validate6before9objection*
   .text._RNvNtNtNt*5herma8validate5state8sessions7entries*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*9into_iter8IntoIte*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkRNtNtNtNt*5herma8validate6config4step4StepNCNvNt*6before12missing_steps1_0E0INt*5FnMutTu*EE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkRNtNtNtNt*5herma8validate6config4step4StepNCNvNt*6before12missing_steps6_0E0INt*5FnMutTu*EE8call_mut*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNtNt*5slice4iter4Iter*ENCNvM*NtNt*5herma8val*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNt*3std3ffi6os_str8OsStringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtN*)
 *(.text._RNvM*Nt*3std2fsNt*4File9set_times*)
 *libc*.a:futimens[-.]*(.text*)
 *libc*.a:utimensat[-.]*(.text*)
-*(.text._RINvX*NtNt*10serde_core2de5implsxNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainINtNtNt*5slice4iter4IterNtNt*3std4path7PathBufEI*INtNt*6filter6FilterI*Nt*
+*(.text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer15deserialize_i64NtNvX*Nt*5implsxNt*11Deserialize11deserialize16PrimitiveVisitorE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsxNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4Iter*ENCNvM*NtNtNt*5herma8validate5steps6recordNt*10CallRecord2ofs_0EE*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainINtNtNt*5slice4iter4IterNtNt*3std4path7PathBufEI*INtNt*6filter6FilterI*Nt*
+  .text._RINvM*Nt*5alloc3vecINt*3VecTRNtNtNtNt*5herma8validate6config4step4StepINtNt*4core6option6OptionRNtNt*8workflow5ScopeEEE14extend_trustedINtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter4Iter*E*
   .text._RINvM*NtNt*5herma8validate5stateNt*7Session6updateNCINvMNt*4turnNt*11TurnContext6updateNCNvNt*5after5counts1_0Es0_0E*
   .text._RINvM*NtNt*5herma8validate5stateNt*7Session6updateNCNvNt*5after4tools4_0E*
   .text._RINvM*NtNtNt*5herma8validate5steps6recordNt*10CallRecord3tieNCNvNt*5after4tools1_0E*
+  .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCINvMNtNt*8validate4turnNt*11TurnContext4passNCNv*6answer0E0E*
   .text._RINvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*8validate5state12SessionStateE6updateuNCINvM*Nt*7Session6updateNCINvMNt*4turnNt*11TurnContext6updateNCNvNt*5after5counts1_0Es0_0E0E*
   .text._RINvMNtNt*5herma8validate4turnNt*11TurnContext4passNCNv*6answer0E*
+  .text._RINvMNtNt*5herma8validate4turnNt*11TurnContext6updateNCNvNt*5after5counts1_0E*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNtNt*5herma8validate5state12SessionStateEE*
+  .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma8validate5state8progress7RunningEE*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma8validate5states_1__Nt*12SessionStateNt*11Deserialize11dese*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma8validate6budgets1_1__Nt*6StreakNt*11Deserialize11deseriali*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma8validate6budgets_1__Nt*4TurnNt*11Deserialize11deserialize9*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma8validate5state8progresss8_1__Nt*8ProgressNt*11Deserializ*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNt*5herma8validate5state12SessionStateENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionxENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNtNt*5herma8validate5state8progress7RunningENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringI*NtNtNtNt*5herma8validate5state8progress7AttemptEENt*11Deserialize11deserializeQINtNt*10serd*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENCNvM*NtNtNt*5herma8validate5steps6recordNt*10CallRecord2ofs_0ENtNtNt*6traits8iterator8Iterator4fol*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma8validate6config4step4StepENCNvM*NtNt*5steps6recordNt*10CallRecord2ofs0_0ENtNtNt*6traits8iterator8Iterator4fol*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNtNt*5herma8validate5state12SessionStateENtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6Stri*
+  .text._RINvXNvNtNt*5herma8validate5states_1__Nt*12SessionStateNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNt*5herma8validate6budgets1_1__Nt*6StreakNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNt*5herma8validate6budgets_1__Nt*4TurnNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNtNt*5herma8validate5state8progresss8_1__Nt*8ProgressNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNtNt*5herma8validate5state8progress7RunningENt*7Visitor9visit_seqINtNt*10serde_json2de9*
   .text._RINvXNvXNvNtNt*5herma8validate5states_1__Nt*12SessionStateNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
   .text._RNSNvYNCINvMNtNt*5herma8validate4turnNt*11TurnContext4passNCNv*6answer0E0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*
+  .text._RNvM*NtNt*5herma8validate5stateNt*7Session4root*
+  .text._RNvM*NtNt*5herma8validate5stateNt*7Session5named*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*3std4path7PathBufINtNt*3vec3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceEE10dying_next*
   .text._RNvM*NtNtNt*5herma8validate5steps6recordNt*10CallRecord2of*
   .text._RNvM*NtNtNt*5herma8validate5steps6recordNt*10CallRecord5apply*
+  .text._RNvMNtNtNt*5herma8validate5steps6recordNt*6Ending2of*
+  .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step11occurrences*
   .text._RNvNtNt*5herma8validate5after12learn_skills*
   .text._RNvNtNt*5herma8validate5after13end_processes*
   .text._RNvNtNt*5herma8validate5after4tool*
@@ -1684,71 +2642,126 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*5herma8validate5stateNt*12SessionStateNtNt*4core5clone5Clone5clone*
   .text._RNvX*NtNt*5herma8validate6budgetNt*4TurnNtNt*4core3cmp9PartialEq2eq*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringI*NtNtNtNt*5herma8validate5state8progress7AttemptEENtNt*4core3cmp9PartialEq2eq*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringI*NtNtNtNt*5herma8validate5state8progress7AttemptEENtNt*4core5clone5Clone5clone*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*3std4path7PathBufINtNt*3vec3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*3std4path7PathBufINtNt*3vec3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*NtNtNt*5herma8validate5state8progressNt*8ProgressNtNt*4core3cmp9PartialEq2eq*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*3std4path7PathBufINtNt*4core6option6OptionNtNt*6string6StringEENtNtNt*3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapRNtNt*3std4path4PathINtNt*4core6option6OptionNt*7PathBufEENtNtNt*3ops4drop4Drop4drop*5herma*)
 *(.text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNtNt*5herma7session9ownership5ClaimEE*
+  .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataTNtNt*3std4time10SystemTime*EEE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer15deserialize_seqINtNvX*Nt*5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserialize10VecVisitorT*
-  .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma7session9ownerships_1__Nt*5ClaimNt*11Deserialize11deseriali*)
+  .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma7session9ownerships_1__Nt*5ClaimNt*11Deserialize11deseriali*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNt*5herma7session9ownership5ClaimENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecTNtNt*3std4time10SystemTime*EENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNtNt*5herma5guard7prompts6PromptENtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNvMN*
+  .text._RINvXNvNtNt*5herma7session9ownerships_1__Nt*5ClaimNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorTNtNt*3std4time10SystemTime*EENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtNt*4rea*)
+*(.text._RNvM*Nt*3std2fsNt*8Metadata8modified*)
+*(.text._RNvNtNt*5herma3sys2fs5prune*)
+*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE5prune*)
+*(.text._RNvM*Nt*3std2fsNt*8DirEntry4path*)
 *(.text._RINvM*Nt*9hashbrown3mapINt*7HashMapTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*NtNtNt*3std4hash6random11RandomStateE6remove*E*
+  .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EE9next_implKb0_E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EE12remove_entryNCINvNt*3map14equivalent_key*E0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNtNt*5herma6engine5value5ValueNt*4LeafE8new_leafNtNt*5alloc6GlobalE*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNtNt*5herma6engine5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15Dedu*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringEE*
-  .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*5herma*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*NtNtNt*3std4hash6random11RandomStateE6insert*
   .text._RNvM*NtNtNt*5herma6engine7effects6actionNtNt*8lowering8Lowering7perform*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering5store*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering8store_at*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine7effects5lower10lower_froms3_0INt*5FnMutTRTRTNtNt*6effect4SiteNtNt*5alloc6string6StringER*EEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine7effects5lower10lower_froms5_0INt*5FnMutTRTTNtNt*6effect4SiteNtNt*5alloc6string6StringE*EEE8call_mut*
   .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterNtNt*6string6StringNtNtNt*5herma6engine5value5ValueINtNtNt*3vec9into_iter8IntoIterT*EEENtNtNtNt*4core4iter6traits8i*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomS*)
 *(.text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftReNvY*NtNt*3cmp10PartialOrd2ltE*5herma*)
 *(.text._RINvX*NtNt*10serde_core2de5valueINt*18CowStrDeserializerNtNtNt*4toml2de5error5ErrorENt*12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine6policy4undo1__Nt*12UndoSettingsNt*11Deserialize*
   .text._RINvX*NtNtNt*4toml2de12deserializer5tableNt*17TableDeserializerNtNt*10serde_core2de12Deserializer15deserialize_anyNtNvXNvNtNtNt*5herma6engine6policy4undo1__Nt*12UndoSettingsNt*11Deserialize11de*
   .text._RINvX*NtNtNt*4toml2de12deserializer5valueNt*17ValueDeserializerNtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNtNt*5herma6engine6policy4undo1__Nt*12UndoSettingsNt*11Deserialize1*
+  .text._RINvXNvNtNtNt*5herma6engine6policy4undo1__Nt*12UndoSettingsNtNt*10serde_core2de11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*
   .text._RINvXNvXNvNtNtNt*5herma6engine6policy4undo1__Nt*12UndoSettingsNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNtNt*4toml2de5error5ErrorE*)
 *(.text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTRNtNt*5alloc6string6StringRNtNt*10serde_json5value5ValueENCINvMNt*5sliceS*7sort_byNCINvX*NtNtNt*11collections5btree3map*
-  .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read8position*)
+  .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read8position*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8find_map5checkRe*QNCNvMNtNtNtNt*5herma6engine6policy5facts9ownershipNt*5Facts17workspaces_in_uses_0E0INt*5FnM*)
 *(.text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterReKj3_EINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterator8try_folduNCINvNv*3any5check*NCNvMNtNtNtNt*5herma6eng*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5below*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces12is_workspace*
-  .text._RNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces7is_temp*)
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces7is_temp*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkReNCNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces7is_temp0E0INt*5FnMutTu*EE8call_m*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutReNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*NtNt*3map5entryINt*11Vacan*
+  .text._RINvMNt*4core6optionINt*6OptionReE3zip*E*5herma*
   .text._RINvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts12destroys_anyNCNvMNt*12secret_filesNtNt*6effect11EffectFacts19destroys_credential0E*
   .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTNtNt*5alloc6string6StringNtNt*10serde_json5value5ValueENCINvMNt*5sliceS*7sort_byNCINvX*NtNtNt*11collections5btree3mapIN*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*3str4iter12MatchIndicescENCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matchess0_0ENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNv*3*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNt*6filter15filter_try_foldReuINtNtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*3str4iter12MatchIndicescENCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matchess0_0EINtNtNt*5array4iter8IntoIterjKj1_E*
   .text._RNCINvNvNtNtNtNt*4core4iter6traits8iterator8Iterator3any5checkjNCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matchess1_0E0*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdss6_0*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts8switchesNtNt*6effect11EffectFacts12added_switchs0_0*
-  .text._RNvMNtNt*5herma6engine5valueNt*5Value11has_unknown*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutReNtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE12into_val_mut*5herma*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryReNtNt*7set_val9SetValZSTE12insert_entry*5herma*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryReNtNt*7set_val9SetValZSTE8into_mut*5herma*
   .text._RNvMNtNt*5herma6engine8switchesNt*12SettingsKind2of*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern8has_name*
+  .text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts10is_outside*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts12is_too_large*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts13was_not_saved*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts8switchesNtNt*6effect11EffectFacts12added_switch*
-  .text._RNvX*NtNt*5herma5guard6memoryNt*6MemoryNtNtNt*6engine7context7History13saving_failed*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0Es1_0INt*5FnMutTReEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkjNCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matchess1_0E0INt*5FnMutTujEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts8switchesNtNt*6effect11EffectFacts12added_switchs0_0INt*5FnMutTRTNtNt*5alloc6string6String*EEE8call_mut*
   .text._RNvYNtNtNt*5herma3sys7machine11RealMachineNtNtNt*6engine7machine7Machine9is_folder*)
 *(.text._RNvNtNtNt*5herma6engine7machine9work_tree9commit_id*)
-*(.text._RINvX*NtNt*10serde_core2de5implsTNtNt*5alloc6string6String*ENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
+*(.text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer17deserialize_tupleINtNvX*Nt*5implsTppENt*11Deserialize11deserialize12TupleVisitorNtNt*5alloc6str*
+  .text._RINvX*NtNt*10serde_core2de5implsTNtNt*5alloc6string6String*ENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
 *(.text._RNvMNtNtNtNt*3std3sys7process4unix4unixNtNt*6common7Command5spawn*)
-*(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6G*
+*(.text._RINvM*Nt*4core5arrayANtNtNt*5herma6engine5packs6Hazardj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitNtNtNt*7effects4verb4VerbEINt*7Wrapped*NvY*INtNt*7convert4From*E4fromEE*
+  .text._RINvM*Nt*4core5arrayAxj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitAhj8_EINt*7Wrapped*xNvM*Nt*3numx11to_le_bytesEE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringT*xEE3geteE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*4LeafE8new_leafNtNt*5alloc6GlobalE*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringT*xENt*4LeafE8new_leafNtNt*5alloc6GlobalE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6G*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5alloc6*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma4undo6record4TreeE*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNt*5herma4undo8activity8ActivityE15get_or_try_initNCINv*11get_or_initNCNvMNt*5saverNt*5Saver8activity0E0zE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma4undo6record4TreeE*
+  .text._RINvX*Nt*4jiff5errorINtNt*4core6result6ResultNtNt*15signed_duration14SignedDurationNt*5ErrorEINt*12ErrorContext*E7contextNtNt*15signed_duration5ErrorE*5herma*
+  .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters3map3MapINtNt*5chain5ChainI*I*INtNt*6filter6FilterINtNt*1*
+  .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters5chain5ChainINtNt*10filter_map9FilterMapINt*8IntoIter*ENC*
+  .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNt*5herma4undo7objects8ObjectIdENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtN*
   .text._RINvXNvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
-  .text._RNvM*Nt*3std2fsNt*8Metadata8modified*
+  .text._RNvM*Nt*4core5sliceSAhj8_12as_flattened*5herma*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNt*6string6StringNtNtNt*5herma4undo6record4TreeEE13new_uninit_in*
   .text._RNvM*NtNt*5herma4undo8activityNt*8Activity7has_net*
   .text._RNvM*NtNt*5herma4undo9timesheetNtNt*5store9UndoStore17note_call_running*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringT*xEE6insert*5herma*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*14LeafOrInternalENt*2KVE12into_val_mut*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*4LeafE16push_with_handle*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE10init_front*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE10take_front*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE12insert_entry*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*11VacantEntryNtNt*6string6StringT*xEE12insert_entry*5herma*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryNtNt*6string6StringT*xEE8into_mut*5herma*
   .text._RNvMNtNt*5herma4undo5namedNt*7Targets2of*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo8activity8ActivityE6intact*
+  .text._RNvMNtNtNt*5herma6engine7effects6effectNt*6Effect14is_git_discard*
+  .text._RNvMNtNtNt*5herma6engine7effects6effectNt*6Effect7changes*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts19workspaces_at_stake*
   .text._RNvX*Nt*3std4timeNt*10SystemTimeINtNtNt*4core3ops5arith3AddNtNt*4time8DurationE3add*
-  .text._RNvX*Nt*4jiff15signed_durationNt*14SignedDurationINtNt*4core7convert7TryFromNtNt*4time8DurationE8try_from*
   .text._RNvX*Nt*4jiff9timestampNt*9TimestampINtNt*4core7convert7TryFromNtNt*3std4time10SystemTimeE8try_from*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record7VersionENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma4undo6record7VersionENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma4undo7objects8ObjectIdENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedAhj8_xNvM*Nt*3numx11to_le_bytesEINtNt*8function5FnMutTxEE8call_mut*5herma*
+  .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedNtNtNtNt*5herma6engine7effects4verb4VerbNtNt*5packs6HazardNvY*INtNt*7convert4From*E4fromEINtNt*8function5FnMutT*EE8call_mut*
+  .text._RNvX*NtNt*4core5array5drainINt*5DrainNtNtNt*5herma6engine5packs6HazardKj2_INtNtNt*3ops9try_trait7WrappedNtNtNt*7effects4verb4Verb*NvY*INtNt*7convert4From*E4fromEENtNt*4drop4Drop4drop*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainNtNtNt*5herma6engine5packs6HazardKj2_INtNtNt*3ops9try_trait7WrappedNtNtNt*7effects4verb4Verb*NvY*INtNt*7convert4From*E4fromEEINtNt*8function5FnMutTjEE8call*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainxKj2_INtNtNt*3ops9try_trait7WrappedAhj8_xNvM*Nt*3numx11to_le_bytesEEINtNt*8function5FnMutTjEE8call_mut*5herma*
   .text._RNvX*NtNt*5herma4undo7objectsNt*8ObjectIdINtNt*4core7convert7TryFromNtNt*5alloc6string6StringE8try_from*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNCNvMNtNt*5herma4undo5saverNt*5Saver11try_to_save00INt*5FnMutTRReEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts19workspaces_at_stake0INt*5FnMutTRRNtNtNt*7effects6effect8LocationEE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts19workspaces_at_stakes3_0INt*5FnMutTReEE8call_mut*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainI*I*INtNt*6filter6FilterINtNt*10filter_map9FilterMapINtNtNt*5slice4iter4I*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*10filter_map9FilterMapINtNtNtNt*11collections5btree3set8IntoIter*ENCNvMNtNtNtNt*5*
@@ -1758,32 +2771,56 @@ SECTIONS { .text.common : {
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringT*xEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNt*5herma4undo8activity8ActivityE8try_initNCINv*11get_or_initNCNvMNt*5saverNt*5Saver8activity0E0zE*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma4undo7objects8ObjectIdE8grow_one*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE8dedup_byNCNvM*5dedup0E*5herma*
+*(.text._RINvM*Nt*4core5arrayAyj3_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitAhj8_EINt*7Wrapped*yNvM*Nt*3numy11to_le_bytesEE*5herma*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE8dedup_byNCNvM*5dedup0E*5herma*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIduEE7reserveNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTReINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*NtNt*5herma4undo7objectsNt*7Objects3addNCNvMNt*6writerNt*6Writer4copys_0E*
+  .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNtNt*5herma4undo5named5StakeNt*4LeafE8new_leafNtNt*5alloc6GlobalE*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo5named5StakeNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6G*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo5named5StakeNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5alloc6*
+  .text._RINvMNt*4core5sliceSTxxE15partition_pointNCNvMNtNt*5herma4undo9timesheetNt*9Timesheet17last_spell_before0E*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNt*5herma4undo9timesheet9TimesheetE15get_or_try_initNCINv*11get_or_initNCNvMNt*5saverNt*5Saver9timesheet0E0zE*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read9SliceReadNtNtNt*5herma4undo10stat_cache6HeaderE*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*5alloc3vec3VechEE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNt*5herma6engine7machine5EntryE*
-  .text._RINvNt*4core3ptr13drop_in_placeTReINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEE*
+  .text._RINvNt*3std2fs11remove_fileRNtNt*4path7PathBufE*5herma*
+  .text._RINvNt*3std2fs15set_permissionsRNtNt*4path7PathBufE*5herma*
+  .text._RINvNt*3std2fs4copyRNtNt*4path7PathBufRNt*4PathE*5herma*
+  .text._RINvNt*3std2fs6renameRNtNt*4path7PathBuf*E*5herma*
+  .text._RINvNt*4core3ptr*INtNt*5alloc3vec3VechEE*5herma*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7machine5EntryE*
+  .text._RINvNt*4core3ptr*TReINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEE*
   .text._RINvNtNt*5herma6engine7machine4walkNCNvMNtNtNt*6policy5facts6savingNt*5Facts10touched_bys0_0E*
   .text._RINvNvX*Nt*10serde_json2deINt*9SeqAccesspENtNt*10serde_core2de9SeqAccess17next_element_seed16has_next_elementNtNt*4read9SliceReadE*5herma*
   .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionNtNt*5alloc6string6StringEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionyEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
-  .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDatabENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read9SliceReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
+  .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read9SliceReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDatayEE*5herma*
+  .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read9SliceReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNt*5herma4undo7objects8ObjectIdEE*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer15deserialize_seqINtNvX*Nt*5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserialize10VecVisito*
+  .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer15deserialize_u64NtNvX*Nt*5implsyNt*11Deserialize11deserialize16PrimitiveVisitorE*5herma*
+  .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer16deserialize_boolNtNt*5impls11BoolVisitorE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma4undo10stat_caches_1__Nt*6HeaderNt*11Deserialize11deseria*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNt*11Deserialize11deserialize9_*
+  .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNtNt*8adapters3map3MapINtNt*10filter_map9FilterMapINtNtNt*3ops5range5RangejENCNvNtNt*5herma5store*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNt*5alloc6string6StringENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionyENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNt*5herma4undo7objects8ObjectIdENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsbNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsyNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNv*3any5check*NCINvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Fact*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*10filter_map9FilterMapINtNtNt*3ops5range5RangejENCNvNtNt*5herma5store4code8new_code0ENC*s_0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterAxj2_ENCNvM*NtNt*5herma4undo9timesheetNtNt*5store9UndoStore9timesheets_0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_e*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduNCINvNv*4find5checkReNCNvMNtNtNtNt*5herma6en*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*4skip4SkipINtNt*3map3MapINtNtNt*5slice4iter4IterAhj8_ENCNvM*NtNt*5herma4undo9timesheetNtNt*5store9UndoStore9timesheet0EEINtNt*6option8IntoI*
+  .text._RINvXNvNtNt*5herma4undo10stat_caches_1__Nt*6HeaderNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvXNvNtNt*5herma4undo6record1__Nt*4SaveNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma4undo6records0_1__Nt*8OccasionNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma4undo6records2_1__Nt*5WorthNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma4undo6records4_1__Nt*7VersionNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma4undo6records6_1__Nt*7ContentNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
+  .text._RINvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvXNvNtNt*5herma4undo7objects1__Nt*8ObjectIdNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
+  .text._RINvXNvNtNt*5herma4undo7objectss_1__Nt*8ObjectIdNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeI*NtNtNt*5herma4undo6record4RefsEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeI*NtNtNt*5herma4undo6record4TreeEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeI*NtNtNt*5herma4undo6record7VersionEE*
@@ -1796,51 +2833,79 @@ SECTIONS { .text.common : {
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRReE*5herma*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_onejE*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE7end_seq*5herma*
+  .text._RNvM*Nt*4core5sliceSAhj8_16as_flattened_mut*5herma*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node12InternalNodeNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalEEE13new_uninit_in*
+  .text._RNvM*Nt*5alloc5boxedINt*3BoxShE16new_uninit_slice*5herma*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIduNtNtNt*3std4hash6random11RandomStateE6insert*
+  .text._RNvM*Nt*9hashbrown3rawINt*8RawTableTReINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEE14insert_no_grow*
   .text._RNvM*NtNt*5herma4undo5namedNt*5Named4keep*
+  .text._RNvM*NtNt*5herma4undo5usageNtNt*5store9UndoStore10usage_file*
   .text._RNvM*NtNt*5herma4undo6recordNt*4Save3new*
+  .text._RNvM*NtNt*5herma4undo6recordNt*7Version2of*
   .text._RNvM*NtNt*5herma4undo7objectsNt*7Objects3has*
   .text._RNvM*NtNt*5herma4undo9timesheetNtNt*5store9UndoStore9timesheet*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo5named5StakeE5entry*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNtNt*5herma4undo5named5StakeNt*14LeafOrInternalENt*2KVE12into_val_mut*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNtNt*5herma4undo5named5StakeNt*14LeafOrInternalENt*2KVE7into_kv*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNtNt*5herma4undo5named5StakeNt*4LeafE16push_with_handle*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo5named5StakeE10init_front*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNtNt*5herma4undo5named5StakeNt*14LeafOrInternalENt*2KVE14next_leaf_edge*
+  .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location10local_path*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*5EntryNtNt*6string6StringNtNtNt*5herma4undo5named5StakeE9or_insert*
   .text._RNvMNt*9hashbrown11rustc_entryINtNt*3map7HashMapReINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheENtNtNt*3std4hash6random11RandomStateE11rustc_entry*
+  .text._RNvMNtNt*5herma3sys7machineNt*11RealMachine5until*
   .text._RNvMNtNt*5herma4undo10stat_cacheNt*9StatCache3get*
   .text._RNvMNtNt*5herma4undo10stat_cacheNt*9StatCache4open*
+  .text._RNvMNtNt*5herma4undo5storeNt*9UndoStore6caches*
   .text._RNvMNtNt*5herma4undo5usageNt*5Usage4read*
+  .text._RNvMNtNt*5herma4undo5usageNt*5Usage5write*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer4keep*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer4open*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer6finish*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer7reserve*
   .text._RNvMNtNt*5herma4undo7objectsNt*8ObjectId7of_file*
+  .text._RNvMNtNt*5herma4undo9timesheetNt*9Timesheet11was_idle_at*
+  .text._RNvMNtNt*5herma4undo9timesheetNt*9Timesheet6covers*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE3put*
+  .text._RNvMNtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*2fs4FileE13with_capacity*5herma*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts10touched_by*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts11is_compiled*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts11is_excluded*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts12folder_holds*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts12holds_secret*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts4keep*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts9is_output*
   .text._RNvNtNt*3std3sys2fs15set_permissions*
   .text._RNvNtNt*3std3sys2fs4copy*
   .text._RNvNtNt*3std3sys2fs6rename*
+  .text._RNvNtNt*5herma3sys2fs18create_private_dir*
   .text._RNvNtNt*5herma4undo10stat_cache3key*
   .text._RNvNtNt*5herma4undo10stat_cache4path*
+  .text._RNvNtNt*5herma4undo5usage9disk_room*
   .text._RNvNtNt*5herma4undo9timesheet8modified*
   .text._RNvNtNt*5herma5guard6before7summary*
   .text._RNvNtNt*5herma5store4code8new_code*
   .text._RNvNtNt*5herma6engine6budget13affords_entry*
+  .text._RNvNtNtNt*5herma6engine7secrets5files18starts_private_key*
   .text._RNvNtNtNtNt*3std3sys2io11kernel_copy5linux18copy_regular_files*
   .text._RNvX*Nt*3std4timeNt*7InstantINtNtNt*4core3ops5arith3AddNtNt*4time8DurationE3add*
   .text._RNvX*Nt*4core3fmtRNtNtNt*5herma6engine5value5ValueNt*7Display3fmt*
-  .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record4RefsENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record4TreeENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VecNt*14pulldown_cmark9AlignmentEENtNtNt*4core3ops4drop4Drop4drop*5herma*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNtNt*4http6header3map10ExtraValueNtNt*5value11HeaderValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*12regex_syntax3ast11CaptureNameENtNtNt*4core3ops4drop4Drop4drop*5herma*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma4undo7objects8ObjectIdENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIduEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTReINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainyKj3_INtNtNt*3ops9try_trait7WrappedAhj8_yNvM*Nt*3numy11to_le_bytesEEINtNt*8function5FnMutTjEE8call_mut*5herma*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTxxEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterAxj2_ENCNvM*NtNt*5herma4undo9timesheetNtNt*5store9U*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecxEINt*18SpecFromIterNestedxINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*4skip4SkipINtNt*3map3MapINtNtNt*5slice4iter4IterAhj8_ENCNvM*NtNt*5he*
+  .text._RNvX*NtNt*5herma4undo7objectsNt*8ObjectIdNtNt*4core3fmt7Display3fmt*
+  .text._RNvX*NtNt*5herma4undo7objectsNtNt*5alloc6string6StringINtNt*4core7convert4FromNt*8ObjectIdE4from*
+  .text._RNvX*NtNt*6digest9block_api11ct_variableINt*12CtOutWrapperNtNt*4sha29block_api13Sha256VarCoreINtNt*7typenum4uint4UIntI*I*I*I*I*Nt*5UTermNtNt*3bit2B1ENt*2B0E*E*E*E*EENt*15FixedOutputCore19finali*
+  .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*2fs4FileENt*7BufRead7consume*5herma*
+  .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*2fs4FileENt*7BufRead8fill_buf*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNt*5herma4undo5saverNt*5Saver11try_to_saves_0INt*5FnMutTRRNtNt*6record7VersionEE8call_mut*
+  .text._RNvX*NtNtNt*4core4iter8adapters6filterINt*6FilterINtNtNt*3str4iter5SplitcENCNvNtNt*5herma6engine4path10components0ENtNtNt*6traits8iterator8Iterator5count*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNtNt*5herma4undo5named5StakeENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters3map3MapINtNtNt*5slice4iter4IterAhj8_ENCNvM*NtNt*5herma4undo9timesheetNtNt*5store9UndoStore9timesheet0ENt*13SpecA*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNt*5herma4und*
   .text._RNvXNtNtNt*3std2os4unix2fsNtNt*2fs4FileNt*7FileExt8write_at*
   .text._RNvYNtNt*3std2fs4FileNtNtNtNt*2os4unix2fs7FileExt12write_all_at*5herma*
@@ -1852,18 +2917,42 @@ SECTIONS { .text.common : {
 *libc*.a:chmod[-.]*(.text*)
 *libc*.a:pwrite64[-.]*(.text*)
 *libc*.a:rename[-.]*(.text*)
-*(.text._RINvM*Nt*3std7processNt*7Command4argsINtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainINtNtNt*5slice4iter4IterReE*ENCNvNtNt*5herma3sys3git3runs_0ENtNt*4path7PathBufE*
+*(.text._RINvM*Nt*3std7processNt*7Command3newRNtNt*4path4PathE*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command4argsARej3_*E*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command4argsARej5_*E*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command4argsINtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainINtNtNt*5slice4iter4IterReE*ENCNvNtNt*5herma3sys3git3runs_0ENtNt*4path7PathBufE*
+  .text._RINvM*Nt*3std7processNt*7Command4envsATRe*Ej3_*E*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command4envsINtNt*4core6option6OptionTReNtNtNt*3ffi6os_str8OsStringEE*E*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command5stdinNt*5StdioE*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command6stderrNt*5StdioE*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command6stdoutNt*5StdioE*5herma*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record7VersionE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNtNtNt*3std11collections4hash3map4KeysNtNt*6string6StringNtNtNtNt*6engine7*
+  .text._RINvM*Nt*5alloc3vecINt*3VecTyNtNtNt*5herma4undo10stat_cache5KnownEE14extend_trustedINtNt*4core6option8IntoIter*EE*
   .text._RINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNtNtNt*4core4iter8adapters5chain5ChainI*INtNtNt*5array4iter8IntoIterhKj8_EI*hKj1_EEI*hKj10_EEE*5herma*
+  .text._RINvM*Nt*9hashbrown3mapINt*7HashMapNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobNtNtNt*3std4hash6random11RandomStateE12contains_keyeE*
   .text._RINvM*Nt*9hashbrown3mapINt*7HashMapNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobNtNtNt*3std4hash6random11RandomStateE6remove*E*
+  .text._RINvM*Nt*9hashbrown3mapINt*7HashMapReuNtNtNt*3std4hash6random11RandomStateE12contains_keyeE*5herma*
   .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTNtNtNt*5herma4undo7objects8ObjectIduEE9fold_implNCINvX*Nt*3mapINt*4Iter*uENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvX*INt*4Keys*uE*4foldu*
   .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTNtNtNt*5herma4undo7objects8ObjectIdyEE9fold_implNCINvX*Nt*3mapINt*4Iter*yENtNtNtNt*4core4iter6traits8iterator8Iterator4foldyNCINvNtNt*8adapters6filter1*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE12remove_entryNCINvNt*3map14equivalent_key*E0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIdjEE7reserveNCINvNt*3map11make_hasher*jNtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIdyEE7reserveNCINvNt*3map11make_hasher*yNtNtNt*3std4hash6random11RandomStateE0E*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTReT*xxEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTReuEE7reserveNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*5herma*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTyNtNtNt*5herma4undo10stat_cache5KnownEE7reserveNCINvNt*3map11make_hashery*NtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*NtNt*5herma4undo7objectsNt*7Objects3addNCNvMNt*6writerNt*6Writer9add_chunks0_0E*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEE*
-  .text._RINvNt*4core3ptr13drop_in_placeINtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*7flatten7FlattenINtNt*4take4TakeNtNt*3std2fs7ReadDirEENCNvNtNt*5herma4undo4scan4list0EE*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNt*3std7process7CommandE*5herma*
-  .text._RINvNt*4core3ptr13drop_in_placeNtNtNtNtNtNt*3std3sys7process4unix6common13cstring_array12CStringArrayE*
+  .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE3get*E*
+  .text._RINvMNt*4core6optionINt*6OptionNtNtNtNt*5herma6engine7machine3git3GitE3zipRNtNt*5alloc6string6StringE*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNt*3std4time7InstantE15get_or_try_initNCINv*11get_or_initNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine7ask_git0E0zE*
+  .text._RINvMNtNt*5herma4undo7objectsNt*8ObjectId2ofRShE*
+  .text._RINvNt*3std2fs5writeRNtNt*4path4PathRINtNt*5alloc3vec3VechEE*5herma*
+  .text._RINvNt*3std2io19default_read_to_endINt*4TakeQNtNt*2fs4FileEE*5herma*
+  .text._RINvNt*4core3cmp21default_chaining_implINtNt*6option6OptionTbbI*mEINt*7ReversexEEE*NvM*Nt*8Ordering5is_ltE*5herma*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEE*
+  .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*7flatten7FlattenINtNt*4take4TakeNtNt*3std2fs7ReadDirEENCNvNtNt*5herma4undo4scan4list0EE*
+  .text._RINvNt*4core3ptr*NtNt*3std7process7CommandE*5herma*
+  .text._RINvNt*4core3ptr*NtNtNtNtNtNt*3std3sys7process4unix6common13cstring_array12CStringArrayE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNtNt*5slice4iter14SplitInclusiveNtNtNt*5herma4undo6record7VersionNCNvMNt*3netNt*3Net9keep_treesd_0ENC*se_0ENtNt*7objects8ObjectIdINtNt*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvMNtNtNt*5herma6engine7machine3gitNt*3Git6within0E*INtNt*6option6OptionNtNt*7convert10InfallibleENCINvX*I*I*
   .text._RINvNtNt*5herma4undo10stat_cache4hashRNtNt*5alloc6string6StringE*
@@ -1874,31 +2963,58 @@ SECTIONS { .text.common : {
   .text._RINvNtNtNt*4core5slice4sort8unstable7ipnsortTyNtNtNt*5herma4undo10stat_cache5KnownENCINvM*S*20sort_unstable_by_keyyNCNvM*NtNt*6writer6Writer11write_cache0E0E*
   .text._RINvNtNtNtNt*4core5slice4sort6shared5pivot11median3_recTINtNt*6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjENvY*Nt*10PartialOrd2ltE*5herma*
   .text._RINvNtNtNtNt*4core5slice4sort6shared5pivot11median3_recTyNtNtNt*5herma4undo10stat_cache5KnownENCINvM*S*20sort_unstable_by_keyyNCNvM*NtNt*6writer6Writer11write_cache0E0E*
-  .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort11insert_tailTINtNt*6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjENvY*Nt*10PartialOrd2ltE*5herma*
   .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort12sort4_stableTINtNt*6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjENvY*Nt*10PartialOrd2ltE*5herma*
   .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort18small_sort_generalTINtNt*6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjENvY*Nt*10PartialOrd2ltE*5herma*
   .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort18small_sort_generalTyNtNtNt*5herma4undo10stat_cache5KnownENCINvM*S*20sort_unstable_by_keyyNCNvM*NtNt*6writer6Writer11write_cache0E0E*
+  .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort19bidirectional_mergeTINtNt*6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjENvY*Nt*10PartialOrd2ltE*5herma*
   .text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNtNt*5herma4undo6record7VersionNCINvM*S*16sort_unstable_byNCNvMNt*3netNt*3Net9keep_treesc_0E0E*
   .text._RINvNtNtNtNt*4core5slice4sort8unstable9quicksort9quicksortTINtNt*6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjENvY*Nt*10PartialOrd2ltE*5herma*
   .text._RINvNtNtNtNt*4core5slice4sort8unstable9quicksort9quicksortTyNtNtNt*5herma4undo10stat_cache5KnownENCINvM*S*20sort_unstable_by_keyyNCNvM*NtNt*6writer6Writer11write_cache0E0E*
   .text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeQNtNt*2fs4FileEE*5herma*
+  .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorReE9from_iterINtNtNt*8adapters7flatten7FlatMapINtNt*3map3MapINtNtNt*5slice4iter4IterRT*RNtNtNt*5herma6engine7mac*
+  .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorReE9from_iterINtNtNt*8adapters7flatten7FlatMapINtNt*3map3MapINtNtNt*5slice4iter4IterT*RNtNtNt*5herma6engine7mach*
+  .text._RINvX*Nt*9hashbrown3mapINt*4IterNtNtNt*5herma4undo7objects8ObjectIdyENtNtNtNt*4core4iter6traits8iterator8Iterator4foldyNCINvNtNt*8adapters6filter11filter_foldTR*RyEyNCNvM*Nt*8evictionNtNt*6writ*
+  .text._RINvX*Nt*9hashbrown3mapINt*4KeysNtNtNt*5herma4undo7objects8ObjectIduENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvX*NtNtNt*3std11collections4hash3setINt*10Difference*NtNtNt*4hash6rand*
+  .text._RINvX*Nt*9hashbrown3mapINt*4KeysNtNtNt*5herma4undo7objects8ObjectIduENtNtNtNt*4core4iter6traits8iterator8Iterator4folduQNCINvNtNt*8adapters3map8map_foldR*uNvY*NtNt*5clone5Clone5cloneNCI*T*uEu*
   .text._RINvX*Nt*9hashbrown3mapINt*7HashMapNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*EE6extendINt*
+  .text._RINvX*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIdjNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*jEE6extendINtNtNt*8adapters3map3MapINtNtN*
   .text._RINvX*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIduNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*uEE6extendINtNtNt*8adapters3map3MapINtNt*
   .text._RINvX*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIdyNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*yEE6extendINtNtNt*8adapters10filter_map9F*
   .text._RINvX*Nt*9hashbrown3mapINt*7HashMapReT*xxENtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*EE6extendINtNtNt*7sources7from_fn6FromFnNCNvNtNtNt*5herma6engine7mach*
+  .text._RINvX*Nt*9hashbrown3mapINt*7HashMapReuNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendT*uEE6extendINtNtNt*8adapters3map3MapI*INtNt*5chain5ChainINtNt*6filter6Filte*
   .text._RINvX*Nt*9hashbrown3mapINt*7HashMapyNtNtNt*5herma4undo10stat_cache5KnownNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6ExtendTy*EE6extendINtNtNt*8adapters7flatten7Flat*
+  .text._RINvX*Nt*9hashbrown3setINt*7HashSetNtNtNt*5herma4undo7objects8ObjectIdNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6Extend*E6extendINtNtNt*8adapters6cloned6ClonedINtN*
+  .text._RINvX*Nt*9hashbrown3setINt*7HashSetReNtNtNt*3std4hash6random11RandomStateEINtNtNtNt*4core4iter6traits7collect6Extend*E6extendINtNtNt*8adapters3map3MapINtNt*5chain5ChainINtNt*6filter6FilterINtNt*
   .text._RINvX*Nt*9hashbrown3setINt*8IntoIterNtNtNt*5herma4undo7objects8ObjectIdENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*T*jEuNCNvM*Nt*8evictionNtNt*6writer6Wr*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*3std4path7PathBufENtNtNtNt*4core4iter6traits8iterator8Iterator4foldyQNCINvNtNt*8adapters3map8map_fold*yyNCNvM*NtNt*5herma4undo8evictionNtNt*6wri*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*3std4path7PathBufENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNtNt*8adapters6filter15filter_try_fold*uINtNtNt*3ops12control_flow1*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvX*NtNtNt*11collections5btree3setINt*8BTreeSet*EINtN*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNt*6string6StringNtNtNt*5herma6engine7machine5EntryEENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5check*QNCNvMNtNt*4undo4sc*
+  .text._RINvX*NtNtNt*3std11collections4hash3mapINt*7HashMapNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adap*
+  .text._RINvX*NtNtNt*3std11collections4hash3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIdjEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*jEE9from_iterINtNtNt*8adapters3map3MapINtNt*3set8IntoI*
+  .text._RINvX*NtNtNt*3std11collections4hash3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIdyEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*yEE9from_iterINtNtNt*8adapters10filter_map9FilterMapIN*
+  .text._RINvX*NtNtNt*3std11collections4hash3mapINt*7HashMapReT*xxEEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*7sources7from_fn6FromFnNCNvNtNtNt*5herma6engine7machine3git7in*
+  .text._RINvX*NtNtNt*3std11collections4hash3mapINt*7HashMapyNtNtNt*5herma4undo10stat_cache5KnownEINtNtNtNt*4core4iter6traits7collect12FromIteratorTy*EE9from_iterINtNtNt*8adapters7flatten7FlatMapINtNt*6*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*5chain5ChainINtNt*6filter6FilterINtNt*3zip3ZipINtNtNt*5slice4iter4IterTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENtNtNt*3str4iter*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNtNt*5slice4iter4IterRTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENCNvM*Nt*3Git9identicals5_0ENCINv*8for_each*E0ENtNtNt*6traits8itera*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNtNt*5slice4iter4IterTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENCNvM*Nt*3Git9identicals2_0ENCINv*8for_each*E0ENtNtNt*6traits8iterat*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNtNtNt*3std11collections4hash3set5UnionNtNtNt*5herma4undo7objects8ObjectIdNtNtNt*4hash6random11RandomStateEENCINvX*Nt*9hashbro*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6option4IterNtNtNt*5herma4undo10stat_cache9StatCacheENvM*3allENtNtNt*6traits8iterator8Iterator4folduNCINvNvM*Nt*7flattenINt*13FlattenCompatppE*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*9enumerate9EnumerateI*INtNtNt*5slice4iter4IterTRTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEINtNt*6option6OptionNtNtNt*4undo10*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter14SplitInclusiveNtNtNt*5herma4undo6record7VersionNCNvMNt*3netNt*3Net9keep_treesd_0ENC*se_0ENtNtNt*6traits8iterator8Iterator8try_fo*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*3std4path7PathBufENCNvM*NtNt*5herma4undo8evictionNtNt*6writer6Writer5evicts0_0ENtNtNt*6traits8iterator8Iterator4foldyNCI*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNvMNtNtNt*5herma6engine7machine3gitNt*3Git6within0ENtNtNt*6traits8iterator8Iterator8try_folduNCINvX*INt*12GenericShunt*I*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEENCNvMNtNt*4undo3netNt*3Net6recalls_0ENtNtNt*6traits8iterator8It*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEENCNvMNtNt*4undo3netNt*3Net9keep_trees0_0ENtNtNt*6traits8iterato*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEENCNvMNtNt*4undo3netNt*3Net9keep_trees1_0ENtNtNt*6traits8iterato*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENCNvM*Nt*3Git9identicals0_0ENtNtNt*6traits8iterator8Iterator4folduNCIN*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNtNt*3std11collections4hash3set8IntoIterNtNtNt*5herma4undo7objects8ObjectIdENCNvM*Nt*8evictionNtNt*6writer6Writer6censuss_0ENtNtNt*6traits8itera*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNtNt*5array4iter8IntoIterhKj8_EI*hKj1_EEI*hKj10_EENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callhNCINvM*Nt*5alloc3vecINt*3Vech*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEENCNvMNtNt*4undo3netNt*3Net9keep_trees1_0EI*N*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*6filter6FilterINtNt*3zip3ZipINtNtNt*5slice4iter4IterTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENtNtNt*3str4iter5LinesENCNvM*Nt*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNtNt*3std11collections4hash3set4IterNtNtNt*5herma4undo7objects8ObjectIdEINt*10Difference*NtNtNt*4hash6random11RandomStateEENtNtNt*6traits8it*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNtNt*3std11collections4hash3set5UnionNtNtNt*5herma4undo7objects8ObjectIdNtNtNt*4hash6random11RandomStateEENtNtNt*6traits8iterator8Iterator*
+  .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3Vec*EENtNt*4core4hash4Hash4hashNtNtNt*3std4hash6random13DefaultHasherE*5herma*
   .text._RINvXNvNtNt*5herma4undo10stat_cache1__Nt*6HeaderNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma4undo6recordsa_1__Nt*4TreeNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvXNvNtNt*5herma4undo8activity1__Nt*8ActivityNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
@@ -1907,6 +3023,7 @@ SECTIONS { .text.common : {
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNtNt*5herma4undo6record4TreeE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeRNtNtNt*5herma4undo8activity8ActivityE*
   .text._RINvYINtNtNt*5alloc3vec9into_iter8IntoIterTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENtNtNtNt*4core4iter6traits8iterator8Iterator9partitionINt*3Vec*ENCNvM*Nt*3Git9identicals1_0E*
+  .text._RINvYNtNt*5alloc6string6StringNtNt*4core4hash4Hash10hash_sliceNtNtNt*3std4hash6random13DefaultHasherE*5herma*
   .text._RINvYQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEENtNt*10serde_core3ser10Serializer11collect_seqRSNtNtNt*5herma4undo6record7VersionE*
   .text._RNCNvNtNtNt*5herma6engine7machine3git7indexed0*
   .text._RNvM*Nt*3std2fsNt*8DirEntry8metadata*
@@ -1914,18 +3031,28 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*3std7processNt*7Command5spawn*
   .text._RNvM*Nt*3std7processNt*7Command9env_clear*
   .text._RNvM*Nt*4core3numx16from_ascii_radix*
+  .text._RNvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE7reserve*5herma*
+  .text._RNvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo7objects8ObjectIdE7reserve*
+  .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIduNtNtNt*3std4hash6random11RandomStateE4keys*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapReuNtNtNt*3std4hash6random11RandomStateE6insert*5herma*
+  .text._RNvM*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE13push_back_mut*
   .text._RNvM*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE4grow*
+  .text._RNvM*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE9pop_front*
   .text._RNvM*NtNt*5alloc3ffi5c_strNt*7CString19__from_vec_unchecked*
   .text._RNvM*NtNt*5alloc3ffi5c_strNt*7CString8from_raw*
   .text._RNvM*NtNt*5herma4undo10stat_cacheNtNt*6writer6Writer11write_cache*
   .text._RNvM*NtNt*5herma4undo8evictionNtNt*6writer6Writer5evict*
+  .text._RNvM*NtNtNt*3std11collections4hash3mapINt*7HashMapNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobE4iter*
+  .text._RNvM*NtNtNt*3std11collections4hash3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIdyE4iter*
   .text._RNvM*NtNtNt*3std3sys2fs4unixNt*8DirEntry8metadata*
   .text._RNvM*NtNtNt*3std3sys7process3envNt*10CommandEnv3set*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE5entry*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNt*3std3ffi6os_str8OsString*E6insert*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNt*3std3ffi6os_str8OsStringINtNt*4core6option6Option*EE6insert*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNtNt*3std3ffi6os_str8OsString*E10dying_next*
+  .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*14LeafOrInternalENt*2KVE7into_kv*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*14LeafOrInternalENt*2KVE14next_leaf_edge*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNtNt*5herma4undo6record4TreeNt*4LeafENt*4EdgeE7next_kv*
   .text._RNvM*NtNtNtNt*3std3sys7process4unix6commonNt*5Stdio14to_child_stdio*
   .text._RNvM*NtNtNtNt*3std3sys7process4unix6commonNt*7Command11capture_env*
   .text._RNvM*NtNtNtNt*3std3sys7process4unix6commonNt*7Command3arg*
@@ -1934,45 +3061,90 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNtNt*3std3sys7process4unix6commonNt*7Command6stderr*
   .text._RNvM*NtNtNtNt*3std3sys7process4unix6commonNt*7Command6stdout*
   .text._RNvM*NtNtNtNt*3std3sys7process4unix6commonNt*7Command8setup_io*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*5EntryNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE9or_insert*
   .text._RNvMNt*3std4timeNt*7Instant22checked_duration_since*
+  .text._RNvMNt*4core5sliceSTINtNt*6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjE14swap_unchecked*5herma*
+  .text._RNvMNt*4core5sliceSTyNtNtNt*5herma4undo10stat_cache5KnownE14swap_unchecked*
+  .text._RNvMNtNt*5herma4undo3netNt*3Net4cast*
   .text._RNvMNtNt*5herma4undo3netNt*3Net4rank*
   .text._RNvMNtNt*5herma4undo4scanNt*7Scanner4scan*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer9add_chunk*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE3all*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo8activity8ActivityE3put*
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git4head*
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git5blobs*
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git6within*
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git9identical*
+  .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree5index*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts9is_litter*
   .text._RNvNt*6rustix5ioctl15__ioctl_readonly*
   .text._RNvNtNt*5herma3sys3git3run*
   .text._RNvNtNt*5herma3sys5child3run*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree6is_top*
   .text._RNvNvNt*3std2fs5write5inner*
+  .text._RNvX*9hashbrownNtNt*5alloc6string6StringINt*10Equivalent*E10equivalent*5herma*
+  .text._RNvX*9hashbrownNtNtNt*5herma4undo7objects8ObjectIdINt*10Equivalent*E10equivalent*
+  .text._RNvX*9hashbrownReINt*10Equivalent*E10equivalent*5herma*
+  .text._RNvX*9hashbrowneINt*10EquivalentReE10equivalent*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo8eviction4HeldENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringNtNtNt*5herma6engine7machine5EntryEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc5sliceSRSReINt*6Concat*E6concat*5herma*
   .text._RNvX*Nt*5alloc5sliceSRShINt*6ConcathE6concat*5herma*
   .text._RNvX*Nt*5alloc6stringINtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*3map3MapINtNtNt*5slice4iter4IterRTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENCNvM*Nt*3Git9identicals5_0EA*j2_*
   .text._RNvX*Nt*5alloc6stringINtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*3map3MapINtNtNt*5slice4iter4IterTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENCNvM*Nt*3Git9identicals2_0EA*j2_N*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma4undo6record7VersionENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache5KnownEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*6rustix7backend5event7poll_fd6PollFdENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecTRTNtNt*6string6StringNtNtNt*5herma6engine7machine5EntryEINtNt*4core6option6OptionNtNtNt*4undo10stat_cache5KnownEEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3mapINt*4IterNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIduNtNtNt*3std4hash6random11RandomStateENtNtNtNt*4core4iter6traits7collect12IntoIterator9into_iter*
+  .text._RNvX*Nt*9hashbrown3rawINt*11RawIntoIterTNtNtNt*5herma4undo7objects8ObjectIduEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3rawINt*11RawIntoIterTNtNtNt*5herma4undo7objects8ObjectIduEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIdINtNt*5alloc3vec3Vec*EEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIdjEENtNt*4core5clone5Clone5clone*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIdjEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIduEENtNtNtNt*4core4iter6traits7collect12IntoIterator9into_iter*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTReT*xxEEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*4core3str4iterNt*5LinesNtNtNtNt*4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEEINtNt*7convert4FromA*j1_E4from*
   .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecReEINt*10SpecExtendR*INtNtNt*4core5slice4iter4Iter*EE11spec_extend*5herma*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache5KnownEEINt*18SpecFromIterNested*INtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter4It*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterT*RNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobE*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTRTNtNt*6string6StringNtNtNt*5herma6engine7machine5EntryEINtNt*4core6option6OptionNtNtNt*4undo10stat_cache5KnownEEEINt*18SpecFromIterNested*IN*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache5KnownEENtNtNt*3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*3std4path7PathBufENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNt*5herma4undo6record4TreeENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterRNtNtNt*5herma4undo8eviction4HeldENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterRTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNt*6string6StringNtNtNt*5herma6engine7machine5EntryEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTRTNtNt*6string6StringNtNtNt*5herma6engine7machine5EntryEINtNt*4core6option6OptionNtNtNt*4undo10stat_cache5KnownEEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTyNtNtNt*5herma4undo10stat_cache5KnownEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIteryENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine7ask_git*
-  .text._RNvX*NtNt*6digest9block_api11ct_variableINt*12CtOutWrapperNtNt*4sha29block_api13Sha256VarCoreINtNt*7typenum4uint4UIntI*I*I*I*I*Nt*5UTermNtNt*3bit2B1ENt*2B0E*E*E*E*EENt*15FixedOutputCore19finali*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNtNtNt*4iter8adapters3map8map_foldTRTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobE*E*uNCNvM*Nt*3Git9identicals7_0NCI*T*uEuNCINvX*Nt*9hashbrown*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callReNCNvX*Nt*5alloc6stringINtNtNt*8adapters7flatten7FlatMapINtNt*3map3MapINtNtNt*5slice4iter4IterR*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callhNCINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNtNt*8adapters5chain5ChainI*INtNtNt*5array4ite*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNt*5herma4undo3netNt*3Net6recalls0_0INt*5FnMutTRTRTNtNt*5alloc6string6StringNtNtNt*6engine7machine5EntryERINtNt*6option6OptionNtNt*10stat_cache5Known*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNt*5herma4undo4scanNt*7Scanner4scans0_0INt*5FnMutTRTNtNt*5alloc6string6StringNtNtNt*6engine7machine5EntryEEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNt*5herma6engine7machine3gitNt*3Git9identicals_0INt*5FnMutTRTReRNt*5EntryRNt*4BlobEEE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNt*5herma4undo4scan4list0INt*5FnMutTNtNt*3std2fs8DirEntryEE8call_mut*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNvM*Nt*3numy12wrapping_addINt*5FnMutTyyEE8call_mut*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callhNCINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNtNt*8adapters5chain5ChainI*INtNtNt*5array4it*
   .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*7flatten7FlattenINtNt*4take4TakeNtNt*3std2fs7ReadDirEENCNvNtNt*5herma4undo4scan4list0ENtNtNt*6traits8iterator8Iterator4next*
   .text._RNvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlattenINtNt*10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*3std4path7PathBufENCNvMNtNt*5herma5sto*
+  .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipINtNtNt*5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEEI*INtNt*6option6OptionNtNtNt*4undo10stat_cache5KnownEEEINt*7ZipI*
+  .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipINtNtNt*5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEEINt*7IterMutINtNt*6option6OptionNtNtNt*4undo10stat_cache5KnownEE*
+  .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipINtNtNt*5slice4iter7IterMutINtNt*6option6OptionNtNt*3std2fs4FileEEI*INtNt*5alloc3vec3VechEEEINt*7ZipImpl*E3new*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNtNt*3std11collections4hash3set5UnionNtNtNt*5herma4undo7objects8ObjectIdNtNtNt*4hash6random11RandomStateEENtNtNt*6traits8iterator8Iterator9*
   .text._RNvX*NtNtNt*4core4iter8adapters6filterINt*6FilterINtNt*10filter_map9FilterMapINtNtNt*5slice4iter4IterTReRNtNtNt*5herma6engine7machine5EntryEENCNvMNt*3gitNt*3Git9identical0ENC*s_0ENtNtNt*6traits*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNtNt*5herma4undo6record4TreeENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringT*xEENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
   .text._RNvX*NtNtNtNtNt*3std3sys7process4unix6common13cstring_arrayNt*12CStringArrayNtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NvM*NtNt*5alloc3ffi5c_strNt*7CString3newRShNt*11SpecNewImpl13spec_new_impl*
+  .text._RNvXNt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIdjNtNtNt*3std4hash6random11RandomStateENtNt*4core5clone5Clone5clone*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter14SplitInclusiveNtNtNt*5herma4undo6record7VersionNCNvMNt*3netNt*3Net9keep_treesd_0ENC*se_0EINtNt*6option6OptionNtN*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvMNtNtNt*5herma6engine7machine3gitNt*3Git6within0EINtNt*6option6OptionNtNt*7convert10InfallibleEENtNtNt*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNt*5herma4undo7objects8ObjectIdEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter14SplitInclusiveNtNt*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapINtNtNt*5slice4iter4Iter*ENCNvMNtNtNt*5herma6engine7machine3gitNt*3Git6wi*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTINtNt*4core6option6OptionTbbI*mEINtNt*3cmp7ReversexEEEjEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNt*9enumerate9EnumerateI*INtNtNt*5slic*
@@ -1984,6 +3156,9 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTReRNtNtNt*5herma6engine7machine5EntryEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNt*3zip3ZipINtNtNt*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTReRNtNtNt*5herma6engine7machine5EntryRNtNt*3git4BlobEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters6filter6FilterINtNt*10filter_map9F*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNt*3std3ffi6os_str8OsStringINtNt*4core6option6Option*EENtNtNt*3ops4drop4Drop4drop*5herma*
+  .text._RNvYINtNtNt*4core5slice4iter4IterINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache5KnownEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*
+  .text._RNvYINtNtNt*4core5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*
+  .text._RNvYINtNtNt*5alloc3vec9into_iter8IntoIterINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache5KnownEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTReT*xxEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTReuEE14reserve_rehashNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*5herma*
@@ -2001,8 +3176,24 @@ SECTIONS { .text.common : {
 *libc*.a:execvp[-.]*(.text*)
 *libc*.a:execvpe[-.]*(.text*)
 *(.text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNtNt*5herma4undo8activity8ActivityEE*
+  .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNt*5herma4undo7objects8ObjectIdEE*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNt*11Deserialize11deserialize9___*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma4undo8activitys_1__Nt*8ActivityNt*11Deserialize11deserializ*
-  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE6insert*)
-*(.text._RNvMNtNtNtNt*5herma6engine7effects8programs7unknownNtNt*8lowering8Lowering7mention*)
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNt*5herma4undo8activity8ActivityENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNtNt*5herma4undo7objects8ObjectIdENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeENt*11Deserialize11deserializeQINtNt*10serde_json2de12Deserializ*
+  .text._RINvX*NtNt*10serde_core2de5implsINtNtNtNt*5alloc11collections5btree3map8BTreeMapNtNt*6string6StringT*xEENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5he*
+  .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNtNt*5herma4undo8activity8ActivityENtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNv*
+  .text._RINvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNt*5herma4undo7objectss_1__Nt*8ObjectIdNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RINvXNvNtNt*5herma4undo8activitys_1__Nt*8ActivityNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
+  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE6insert*
+  .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*13OccupiedEntryNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE8into_mut*)
+*(.text._RINvM*Nt*4core5arrayAAhj8_j3_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuityEINt*7Wrappedy*NvM*Nt*3numy13from_le_bytesEE*5herma*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterAhj8_ENCNvM*NtNt*5herma4undo9timesheetNtNt*5store9UndoStore9timesheet0ENtNtNt*6traits8iterator8Iterator4folduQNCINvNv*8for_ea*
+  .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedyAhj8_NvM*Nt*3numy13from_le_bytesEINtNt*8function5FnMutT*EE8call_mut*5herma*
+  .text._RNvX*NtNt*4core5array5drainQINt*5DrainAhj8_Kj3_INtNtNt*3ops9try_trait7Wrappedy*NvM*Nt*3numy13from_le_bytesEEINtNt*8function5FnMutTjEE8call_mut*5herma*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator8for_each4callxNCINvM*Nt*5alloc3vecINt*3VecxE14extend_trustedINtNtNt*8adapters5chain5ChainINtNt*4skip4SkipINtN*)
+*(.text._RNvMNtNtNtNt*5herma6engine7effects8programs7unknownNtNt*8lowering8Lowering7mention*
+  .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNtNtNt*5herma6engine7effects8programs7unknownNtNt*8lowering8Lowering7mention0INt*5FnMutTRRNtNt*5alloc6string6StringEE8call_mut*)
 } } INSERT BEFORE .text;
