@@ -16,6 +16,8 @@ const VERBS: &str = "run execute list read show show-names copy upload create wr
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=hooks/rules");
+    // `install.sh` hands it to the linker, which cargo cannot know.
+    println!("cargo::rerun-if-changed=src/bin/link-order.ld");
     let mut paths: Vec<_> =
         fs::read_dir("hooks/rules")?.flatten().map(|entry| entry.path()).collect();
     // An editor's backup or a Finder's `._` file is no pack.
