@@ -19,10 +19,15 @@ impl Bench<'_> {
             ("deep paths", format!("{}mkdir -p {}/$a", doubled("a/", 13), braces(6))),
             ("409,600 operands", format!("rm{operands}")),
             ("12,288 deletes that ask", format!("rm -r ~/a/{0} ~/b/{0} ~/c/{0}", braces(12))),
+            ("4,096 deletes in one folder", format!("rm -r ~/a/{}", braces(12))),
             ("nested loops", format!("{loops}ls $x{}", "; done".repeat(9))),
             ("copied variables", doubled("a", 20) + &"(b=1); ".repeat(9000)),
             ("options of unknown meaning", "mysql -pabc ".repeat(5000)),
             ("passwords before a long job", format!("{passwords}{functions}f20")),
+            (
+                "passwords in long targets",
+                format!(r#"{}rm ~/{}"$a""#, doubled("password=x(1) ", 8), braces(7)),
+            ),
             ("continued lines", format!("python3 <<'END'\n{}END", "\\\n".repeat(30_000))),
             ("generated code", doubled("a,", 20) + r#"python3 -c "$a""#),
         ] {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Call, RequestStore, State, Subject, Ticket, routes};
+use crate::engine::budget;
 use crate::engine::redact::Redactor;
 use crate::engine::text::digest;
 use crate::event::{Ids, ToolCall};
@@ -17,6 +18,9 @@ use crate::store::DAY;
 /// What to tell the model, after the rule's own reason, when [`consult`] fails. The call is blocked.
 pub(crate) const UNRECORDED: &str = "The owner could approve this call, but Herma cannot store the request. \
     Tell the owner, who can find the cause with `herma doctor`.";
+
+/// How much longer than their call its findings may be, and still get the redactor's full care.
+const EXPANDED_BYTES: usize = 8 << 10;
 
 /// A call whose verdict is *ask*.
 #[derive(Clone, Copy)]
@@ -168,12 +172,15 @@ impl Request<'_> {
             target: derived.text(&finding.target),
             bare_target: String::new(),
         };
+        // A short call can expand to any number of long findings, so they share one budget.
+        let size = self.call.input.to_string().len() + EXPANDED_BYTES;
+        let findings = budget::aside(size, || self.findings.iter().map(shown).collect());
         Ok(Call {
             tool: self.call.name.clone(),
             input: self.redactor.json(&self.call.input),
             directory: self.directory.to_string_lossy().into_owned(),
             session: self.ids.session.clone(),
-            findings: self.findings.iter().map(shown).collect(),
+            findings,
             scopes: self.findings.iter().map(Finding::scope).collect(),
             policy: path::absolute(self.policy)?,
             spared_by: self.spared_by.map(|command| derived.text(command)),

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 pub struct Hazard(pub(in crate::engine) Cow<'static, str>);
 
 /// The name of a list of path patterns, such as `build-output`. These have constants too.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place(pub(in crate::engine) Cow<'static, str>);
 
 /// Sorted by key.

@@ -61,6 +61,14 @@ fn many_operands_are_refused() {
 }
 
 #[test]
+fn a_request_that_nobody_could_read_is_refused() {
+    let deletes =
+        |braces| format!("{}rm ~/{}\"$a\"", doubled("password=x ", 8), "{a,b}".repeat(braces));
+    assert!(shell(&deletes(4)).contains("delete-outside"));
+    assert_refused(&shell(&deletes(10)));
+}
+
+#[test]
 fn many_pieces_are_refused() {
     let long = format!("a = 'a,'\n{}", "a = a + a\n".repeat(20));
     assert_refused(&python(&(long + &"a.split(',')\n".repeat(300))));

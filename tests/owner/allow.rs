@@ -62,6 +62,18 @@ fn an_entry_is_written_once_above_the_tables_and_can_be_removed() {
 }
 
 #[test]
+fn thousands_of_targets_still_get_a_code() {
+    let sandbox = Sandbox::new();
+    let delete = |braces| {
+        let command = format!("rm -r ~/old/{}", "{a,b}".repeat(braces));
+        reason(&sandbox.send("guard", &sandbox.terminal(&command))).to_owned()
+    };
+    assert!(delete(6).contains("`herma allow workspace ~/old`"));
+    let many = delete(12);
+    assert!(many.contains("Rule delete-outside") && many.contains("herma approve"), "{many}");
+}
+
+#[test]
 fn an_edit_in_an_editable_folder_can_be_undone() {
     let sandbox = Sandbox::new();
     let path = sandbox.write("stacks/a.yml", "old\n");

@@ -96,6 +96,9 @@ pub(crate) fn within_half<T>(body: impl FnOnce() -> Step<T>) -> Step<T> {
 
 /// Runs `body`, a side job on a text of `size` bytes, on one small budget for all that it follows.
 pub(crate) fn aside<T>(size: usize, body: impl FnOnce() -> T) -> T {
+    if is_aside() {
+        return body();
+    }
     let work = WORK.get() + WORK_ASIDE.0 + WORK_ASIDE.1 * size as i64;
     within(size, || on(CURRENT.get().map(|whole| Budget { work, is_aside: true, ..whole }), body))
 }
@@ -219,6 +222,8 @@ mod tests {
     fn a_side_job_cannot_renew_its_budget() {
         let part = |_: &u32| within(0, || within_half(|| spend(600_000))).is_ok();
         assert_eq!(aside(0, || (0..100).take_while(part).count()), 3);
+        let inner_job = |_: &u32| aside(1 << 20, || affords(600_000));
+        assert_eq!(aside(0, || (0..100).take_while(inner_job).count()), 3);
     }
 
     #[test]

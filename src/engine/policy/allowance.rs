@@ -2,6 +2,7 @@
 
 use super::facts::Facts;
 use super::{Finding, findings};
+use crate::engine::budget;
 use crate::engine::effects::{Location, Site};
 use crate::engine::path::{PathPattern, ancestors, below, join};
 
@@ -19,9 +20,12 @@ impl Allowance {
         }
     }
 
-    /// Whether the whole call would pass, if `entry` were listed.
+    /// Whether the whole call would pass, if `entry` were listed. It is only a tip, so it gets little time.
     pub(crate) fn would_spare(self, entry: &str, facts: &Facts) -> bool {
-        findings::strictest(&facts.supposing(self, entry)).is_ok_and(|left| left.is_empty())
+        budget::aside(0, || {
+            let left = findings::strictest(&facts.supposing(self, entry));
+            left.is_ok_and(|left| left.is_empty()) && budget::affords(0)
+        })
     }
 }
 

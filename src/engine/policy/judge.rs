@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value as Json;
 
 use super::facts::Facts;
-use super::{Finding, Policy, Verdict, findings, reason};
+use super::{Finding, Policy, Verdict, bare_target, findings, reason};
 use crate::engine::budget;
 use crate::engine::context::Context;
 use crate::engine::edit::Edit;
@@ -16,6 +16,9 @@ use crate::engine::effects::{
 use crate::engine::packs::Hazard;
 use crate::engine::secrets::Credentials;
 use crate::engine::value::Value;
+
+/// What it costs for each byte of a target to redact, fingerprint and store a request to the owner.
+const ASKING_COST: usize = 24;
 
 pub struct Call<'a> {
     pub tool: &'a str,
@@ -106,6 +109,9 @@ fn judge_effects(
     let facts = Facts::new(call, &lowered, policy, context);
     let findings = findings::strictest(&facts)?;
     let verdict = findings.first().map_or(Verdict::Allow, |finding| finding.verdict);
+    for finding in budget::affordable(&findings).filter(|it| it.verdict == Verdict::Ask) {
+        budget::charge(ASKING_COST * bare_target(&finding.effect, &facts).len());
+    }
     let reason = reason::for_model(&facts, &findings);
     let relies_on_saving = facts.relies_on_saving();
     let mut guesses = lowered.effects.split_off(certain);

@@ -6,7 +6,7 @@ use super::{Fact, Facts};
 use crate::engine::effects::{Effect, Location, Site, Target, Verb, paths};
 use crate::engine::machine::walk;
 use crate::engine::net::Address;
-use crate::engine::packs::{self, Place};
+use crate::engine::packs::Place;
 use crate::engine::path::{Candidate, Reach, ancestors, join};
 use crate::engine::policy::Elsewhere;
 use crate::engine::policy::rule::{Condition, Test};
@@ -191,11 +191,7 @@ impl<'s> EffectFacts<'s> {
         if at.path.exact().is_some() && !at.tree {
             return false;
         }
-        let patterns = packs::patterns(place).iter();
-        let mut paths: Vec<String> =
-            patterns.flat_map(|pattern| self.facts.existing(pattern)).collect();
-        paths.retain(|path| self.facts.machine().exists(path));
-        self.touches(at, &paths)
+        self.touches(at, &self.facts.present(place))
     }
 
     fn is_host_refused(&self) -> bool {

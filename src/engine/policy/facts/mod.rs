@@ -25,8 +25,9 @@ mod uncommitted;
 mod upkeep;
 mod workspace;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 pub(crate) use catalogue::Fact;
 pub(crate) use effect::EffectFacts;
@@ -61,6 +62,7 @@ struct Known<'a> {
     workspaces: OnceCell<Workspaces<'a>>,
     session: OnceCell<Session>,
     guard_paths: OnceCell<Vec<String>>,
+    present: RefCell<HashMap<Place, Rc<[String]>>>,
     /// The absent paths that the call creates, each with the index of that effect.
     made_now: OnceCell<HashMap<&'a PathPattern, usize>>,
     relies_on_saving: Cell<bool>,

@@ -1,5 +1,7 @@
 //! Which named places and which of the owner's paths a path lies in.
 
+use std::rc::Rc;
+
 use super::Facts;
 use crate::engine::effects::{Location, Site, paths};
 use crate::engine::packs::{self, Place};
@@ -103,6 +105,15 @@ impl Facts<'_> {
             path => path.into_iter().collect(),
         };
         paths.iter().map(|path| self.real(path)).collect()
+    }
+
+    /// The real paths of all that `place` holds on this machine.
+    pub(super) fn present(&self, place: &Place) -> Rc<[String]> {
+        let mut known = self.known.present.borrow_mut();
+        Rc::clone(known.entry(place.clone()).or_insert_with(|| {
+            let paths = packs::patterns(place).iter().flat_map(|pattern| self.existing(pattern));
+            paths.filter(|path| self.machine().exists(path)).collect()
+        }))
     }
 
     /// The folder of each of the host's profiles.
