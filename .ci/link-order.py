@@ -23,7 +23,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 HOOKS = ("guard", "validate")
 BENCHMARK_PARTS = ("call", "guard", "masking", "saving")
-# Any edit changes what is inlined, so a build that inlines little names what may come to stand alone.
+# Any edit changes what is inlined. A build that inlines little names what may come to stand alone.
 BUILDS: tuple[dict[str, str], ...] = (
     {},
     {"CARGO_PROFILE_RELEASE_LTO": "off", "CARGO_PROFILE_RELEASE_CODEGEN_UNITS": "1024"},

@@ -64,8 +64,8 @@ SECTIONS { .text.common : {
 *libc*.a:_exit[-.]*(.text*)
 *(.text.unlikely._RNvM*Nt*10serde_json4readNt*9SliceRead19skip_to_escape_slow*)
 *(.text._RINvX*NtNt*10serde_core2de5implsNt*13StringVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*5herma*)
-*libc*.a:open64_nocancel[-.]*(.text*)
 *(.text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec*)
+*libc*.a:open64_nocancel[-.]*(.text*)
 *libc*.a:close_nocancel[-.]*(.text*)
 *libc*.a:fstat64[-.]*(.text*)
 *libc*.a:fstatat64[-.]*(.text*)
@@ -300,17 +300,17 @@ SECTIONS { .text.common : {
   .text._RNvXNtNtNt*5herma6engine6budget5meterNt*7MeteredNtNtNt*4core5alloc6global11GlobalAlloc12alloc_zeroed*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6GlobalE*5*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5alloc6GlobalE*
+  .text._RINvNt*4core3ptr*INtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringNtNt*10serde_json5value5ValueEE*5herma*
   .text._RINvNt*4core3ptr*NtNtNt*5herma5event8decision8DecisionE*
   .text._RNvM*Nt*4core3fmtNt*9Formatter9write_str*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringNtNt*10serde_json5value5ValueE10dying_next*5herma*
-  .text._RNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt*
-  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*)
+  .text._RNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt*)
 *(.text._RNvM*NtNt*3std2io5errorNt*5Error4kind*)
-*(.text._RINvNt*4core3ptr*INtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringNtNt*10serde_json5value5ValueEE*5herma*
-  .text._RINvNt*4core5slice20copy_from_slice_implhE*10serde_json*
+*(.text._RINvNt*4core5slice20copy_from_slice_implhE*10serde_json*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueE10init_front*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueE10take_front*5herma*
-  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*)
+  .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*)
 *(.text._RINvNt*4core3ptr*NtNt*10serde_json5value5ValueE*5herma*)
 *(.text._RINvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE21deserialize_raw_valueNtNvX*Nt*3rawRNt*8RawValueNtNt*10serde_core2de11Deserialize11deserialize16ReferenceVisitorE*5herma*
   .text._RINvM*Nt*3std4pathNt*4Path4joinNt*7PathBufE*5herma*
@@ -330,6 +330,7 @@ SECTIONS { .text.common : {
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma6engine5value5ValueNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5allo*
   .text._RINvMNt*4core5sliceSh12strip_prefix*E*5herma*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload5fieldNtNt*10serde_json5value5ValueE*
+  .text._RINvMNtNt*5herma4host7payloadNt*7Payload5fieldNtNt*5alloc6string6StringE*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueENt*14LeafOrInternalE9bulk_pushINtNt*17dedup_s*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNt*5alloc6string6StringEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNt*5value5ValueEE*5herma*
@@ -338,7 +339,6 @@ SECTIONS { .text.common : {
   .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma5event4call8ToolCallEE*
   .text._RINvNt*4core3ptr*INtNt*6result6ResultuNtNtNt*3std2io5error5ErrorEE*5herma*
   .text._RINvNt*4core3ptr*NtNt*5herma5event3IdsE*
-  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call7OutcomeE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNt*4skip4SkipINtNtNt*5slice4iter4IterNtNtNt*3std3ffi6os_str8OsStringEENCNvM*NtNt*5herma4hook3runNt*4Hook9arguments0EReINtNt*6option6Opt*
   .text._RINvNtNt*5herma3sys2fs12read_boundedNtNtNt*3std2io5stdio9StdinLockE*
   .text._RINvNtNtNtNt*3std3sys2io11is_terminal6isatty11is_terminalNtNtNt*2io5stdio5StdinE*5herma*
@@ -408,6 +408,7 @@ SECTIONS { .text.common : {
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload4text*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload5label*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload5parse*
+  .text._RNvMNtNt*5herma4host7payloadNt*7Payload8borrowed*
   .text._RNvNt*5herma4host6author*
   .text._RNvNtNt*3std2io5stdio5stdin*
   .text._RNvNtNt*3std3sys2fs16symlink_metadata*
@@ -617,6 +618,7 @@ SECTIONS { .text.common : {
   .text._RNvNtNtNt*5herma6engine7effects5lower10lower_from*
   .text._RNvNtNtNt*5herma6engine7effects5lower11first_state*
   .text._RNvNtNtNt*5herma6engine7effects5lower8lower_as*
+  .text._RNvNtNtNt*5herma6engine7effects5lower8lower_in*
   .text._RNvNtNtNt*5herma6engine7effects5paths4real*
   .text._RNvNtNtNt*5herma6engine7effects5paths6follow*
   .text._RNvNtNtNt*5herma6engine7effects5paths7shallow*
@@ -691,19 +693,18 @@ SECTIONS { .text.common : {
 *(.text._RINvNt*4core3ptr*NtNt*5herma5event5EventE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma4hook3run11SupervisionE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma4hook5setup5SetupE*
-  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call8ToolCallE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNt*5boxed3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCNvM*NtNt*5her*
   .text._RNvM*NtNt*5herma4hook10supervisorNt*6Worker6answer*)
 *(.text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintNtNt*5alloc6string6StringE*
-  .text._RINvMNtNt*5herma4host7payloadNt*7Payload5fieldNtNt*5alloc6string6StringE*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*5value5ValueEEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc5boxed3BoxNtNt*3raw8RawValueEEE*5herma*
   .text._RINvNt*3std2fs8metadataRNtNt*4path4PathE*5herma*
   .text._RINvNt*3std3env3varReE*5herma*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call7OutcomeE*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read7StrReadEE*5herma*
@@ -711,6 +712,7 @@ SECTIONS { .text.common : {
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEENtNt*5error5ErrorEINt*7Context*E12with_contextNtNt*6string6StringNCINv*
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNtNt*5herma4host7payload7PayloadNtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNvM*6object0E*
   .text._RINvYINtNtNtNt*4core4iter8adapters3rev3RevNtNt*3std4path10ComponentsENtNtNt*6traits8iterator8Iterator5eq_by*NCINvY*2eq*E0E*5herma*
+  .text._RNCNvNtNtNt*5herma4host6hermes4wire8terminals_0*
   .text._RNvMNt*5herma4homeNt*4Home22expecting_default_host*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload6object*
   .text._RNvNt*3std3env4__var*
@@ -768,6 +770,7 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchor*
   .text._RNvMNtNtNt*5herma6engine4path6placesNt*7Anchors9candidate*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern4root*
+  .text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts3new*
   .text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts4real*
   .text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts7entries*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts5is_in*
@@ -797,7 +800,6 @@ SECTIONS { .text.common : {
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNt*5herma6engine4path6places7AnchorsE8try_initNCINv*11get_or_initNCNvMNtNtNt*6policy5facts6placesNt*5Facts7anchorss_0E0zE*
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNtNt*5herma6engine6policy5facts9workspace10WorkspacesE8try_initNCINv*11get_or_initNCNvM*Nt*5Facts10workspaces0E0zE*)
 *(.text._RINvNt*4core3ptr*NtNtNt*5herma7session7tracker7TrackerE*
-  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects5lower7LoweredE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect6EffectE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect6TargetE*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionEE9drop_slow*
@@ -812,8 +814,6 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host7actions*)
 *(.text._RINvMNt*4core3stre16trim_end_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6engine4edit4EditE8grow_one*)
-*(.text._RNvNtNt*3std3sys2fs8read_dir*)
-*libc*.a:opendir[-.]*(.text*)
 *(.text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell7RefCellINtNtNtNt*5alloc11collections5btree3map8BTreeMapPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEE4withNCINvM*15wit*
   .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*4LeafE8new_leafNtNt*5alloc6GlobalE*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE*
@@ -850,15 +850,14 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine7effects4spec4FormE8grow_one*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecTOhFUKC*EuENtNt*3std5alloc6SystemE8grow_one*
   .text.unlikely._RNvMNtNtNtNt*3std3sys12thread_local6native5eagerINt*7StorageINtNt*4core4cell7RefCellINtNtNtNt*5alloc11collections5btree3map8BTreeMapPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7Pr*)
+*(.text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects5lower7LoweredE*)
 *(.text._RNvNtNtNt*5herma6engine7secrets5names14is_secret_name*)
 *(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionTNtNtNt*10serde_core7private7content7Content*EEENtNtNt*3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3setINt*4IterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked11has_unknown*
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked12has_wildcard*)
 *(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5exact*)
-*(.text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementEE*
-  .text._RINvNt*4core3ptr*NtNtNt*5herma5guard6gather5GuardE*
-  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy4file6PolicyE*
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma5guard6gather5GuardE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy5facts5FactsE*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EE10dying_next*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEE10dying_next*
@@ -867,6 +866,7 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine4edit4EditENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy4file13ToolArgumentsENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy4rule7ExampleENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma6engine5packs5PlaceINtNt*5alloc2rc2RcSNtNt*6string6StringEEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNt*4core3ops4drop4Drop4drop*
@@ -875,17 +875,19 @@ SECTIONS { .text.common : {
 *(.text._RNvNtNtNt*5herma4host6hermes5edits2of*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host11incidentals*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5edits*)
-*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*T*ReEuNCNvNtNtNt*5herma6engine7secrets6*
-  .text._RNvNtNtNt*5herma6engine7secrets6tokens4find*
-  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTINtNtNt*4core3ops5range5RangejEReEEINt*18SpecFromIterNested*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*7sources*)
+*(.text._RNvNtNt*3std3sys2fs8read_dir*)
+*libc*.a:opendir[-.]*(.text*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryemE*5herma*
   .text._RNvX*4itoamNt*8Unsigned3fmt*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecTINtNtNt*4core3ops5range5RangejEReEE14extend_trustedINtNtNtNt*4iter8adapters3map3MapINtNt*9into_iter8IntoIter*ENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0EE*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*T*ReEuNCNvNtNtNt*5herma6engine7secrets6*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterINtNtNt*3ops5range5RangejEENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0ENtNtNt*6traits8iterator8Iterator4fol*
   .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6search*
+  .text._RNvNtNtNt*5herma6engine7secrets6tokens4find*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNt*4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNt*4drop4Drop4drop*5herma*
-  .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*7sources7from_fn6FromFnNCINvNtNtNt*5herma6engine7secrets5spans4runsNCNvNt*6tokens4find0E0ENC*s_0ENC*s0_0ENtN*)
+  .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*7sources7from_fn6FromFnNCINvNtNtNt*5herma6engine7secrets5spans4runsNCNvNt*6tokens4find0E0ENC*s_0ENC*s0_0ENtN*
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTINtNtNt*4core3ops5range5RangejEReEEINt*18SpecFromIterNested*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*7sources*)
 *(.text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNt*4core5clone5Clone5clone*5herma*)
 *(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo5named5StakeE10take_front*
   .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENtNtNt*4core3ops4drop4Drop4drop*
@@ -1002,15 +1004,6 @@ SECTIONS { .text.common : {
 *(.text._RINvMNt*4core3stre12trim_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*)
 *(.text._RNvNt*5alloc4sync32arcinner_layout_for_value_layout*)
 *(.text._RINvNt*3std2fs8read_dirNtNt*4path7PathBufE*5herma*)
-*(.text._RNvM*Nt*5alloc4syncINt*3ArcNtNtNtNt*3std3sys2fs4unix12InnerReadDirE9drop_slow*
-  .text._RNvM*Nt*5alloc4wtf8NtNt*4core4wtf84Wtf88into_box*
-  .text._RNvX*Nt*3std2fsNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
-  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
-  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*9DirStreamNtNtNt*4core3ops4drop4Drop4drop*)
-*libc*.a:closedir[-.]*(.text*)
-*libc*.a:dirfd[-.]*(.text*)
-*libc*.a:getdents64[-.]*(.text*)
-*libc*.a:readdir64[-.]*(.text*)
 *(.text._RNvMNtNtNt*5herma6engine7effects8programsNt*4Call6syntax*)
 *(.text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutReNtNt*7set_val9SetValZSTNt*14LeafOrInternalE11search_tree*E*5herma*
@@ -1025,6 +1018,8 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNt*6option6Option*EE*5herma*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests2_0*
   .text._RNvM*Nt*3std2fsNt*8DirEntry9file_name*
+  .text._RNvM*Nt*5alloc4syncINt*3ArcNtNtNtNt*3std3sys2fs4unix12InnerReadDirE9drop_slow*
+  .text._RNvM*Nt*5alloc4wtf8NtNt*4core4wtf84Wtf88into_box*
   .text._RNvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE14insert_no_grow*5herma*
   .text._RNvM*NtNt*5herma5guard12secret_filesNt*11SecretFiles3new*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapReNtNt*7set_val9SetValZSTE6insert*5herma*
@@ -1037,10 +1032,13 @@ SECTIONS { .text.common : {
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard12secret_files6SurveyE6intact*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_test*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts7project*
+  .text._RNvX*Nt*3std2fsNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*NtNt*4core5slice3cmphNt*15SlicePartialOrd15partial_compare*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4Iter*EA*j2_NCNvMNt*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list*
+  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*9DirStreamNtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0Es_0INt*5FnMutTRNtNtNt*7effects6effect6EffectEE8call*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkRReQNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests_0E0INt*5FnMut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0Es3_0s_0INt*5FnMutTRNtNt*5alloc6string6StringEE8ca*
@@ -1059,6 +1057,10 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTRe*EEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterNtNtNt*5h*
   .text._RNvYNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list0INtNtNt*4core3ops8function6FnOnceTReEE9call_once*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStat*)
+*libc*.a:closedir[-.]*(.text*)
+*libc*.a:dirfd[-.]*(.text*)
+*libc*.a:getdents64[-.]*(.text*)
+*libc*.a:readdir64[-.]*(.text*)
 *(.text._RNvX*Nt*5alloc5boxedINt*3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EI*uE9call_once*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*5boxed3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EE8grow_one*5herma*)
@@ -1095,8 +1097,7 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects9arguments4FlagENCNvM*Nt*9Arguments6values0ENC*s_0ENtNtNt*6tr*
   .text._RNvX*NtNtNtNt*5herma6engine7effects4bash5stateNt*5StateNtNt*4core5clone5Clone5clone*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engi*)
-*(.text._RINvNt*4core3ptr*NtNtNt*5herma4hook6answer6AnswerE*
-  .text._RINvNt*4core3ptr*NtNtNt*5herma5guard6memory6MemoryE*)
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma5guard6memory6MemoryE*)
 *(.text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3map3MapINtNt*10filter_map9FilterMapINtN*
   .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNt*8adapters12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNt*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects4flow6OriginENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNtNt*8adapters10filter_map19filter_map_try_fold*
@@ -1119,7 +1120,8 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects8programs9analysers8AnalyserENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read*
   .text._RINvXNvNtNtNtNt*5herma6engine7effects8programs9analysers1__Nt*8AnalyserNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvXNvXNvNtNtNtNt*5herma6engine7effects8programs9analysers1__Nt*8AnalyserNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
-*(.text._RNvX*Nt*5alloc3vecINt*3VecINtNt*5boxed3BoxDINtNtNt*4core3ops8function5FnMutuEp6OutputINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorENtNt*6marker4SyncNt*4SendEL_EENtNt*4drop4Drop4drop*5herma*)
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma4hook6answer6AnswerE*
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*5boxed3BoxDINtNtNt*4core3ops8function5FnMutuEp6OutputINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorENtNt*6marker4SyncNt*4SendEL_EENtNt*4drop4Drop4drop*5herma*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*6string6StringE*5herma*
   .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma6report7WaitingENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RNvM*Nt*3std4pathNt*4Path10is_symlink*)
@@ -1213,7 +1215,6 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*5herma9approvals5pause6paused*)
 *(.text._RNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts12is_read_only*)
 *(.text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSo*
-  .text._RINvNt*4core3ptr*STNtNt*5alloc6string6StringNtNt*10serde_json5value5ValueEE*5herma*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adapters9map_whi*
   .text._RINvXNtNt*10serde_json5value3serNt*5ValueNtNt*10serde_core3ser9Serialize9serializeQINtNt*3ser10SerializerQINtNt*5alloc3vec3VechEEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryNtNt*6string6StringNtNt*5value5ValueE*5herma*
@@ -1235,7 +1236,7 @@ SECTIONS { .text.common : {
   .text._RINvM*Nt*5alloc2rcINt*2RcSI*NtNtNtNt*5herma6engine6policy4rule4RuleEE19allocate_for_layoutNCNvM*21allocate_for_slice_in0NC*s_0E*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE16extend_desugaredINtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*6option4IterNtNtNtNt*6policy7confine8settings11Confi*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE5drainINtNtNt*4core3ops5range7RangeTojEE*
-  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE6retainNCNvNtNt*6policy5judge13judge_effectss2_0E*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE6retainNCNvNtNt*6policy5judge13judge_effectss3_0E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine5shell3ast4SpanuEE7reserveNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomS*
   .text._RINvM*NtNt*5alloc3vec6spliceINtNt*5drain5DrainNtNtNtNt*5herma6engine7effects6effect6EffectE4fillINtNt*9into_iter8IntoIter*EE*
@@ -1248,10 +1249,12 @@ SECTIONS { .text.common : {
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEE*
   .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters5chain5ChainINtNt*7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*3map3MapI*TINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11cr*
   .text._RINvNt*4core3ptr*NCNvNtNt*5herma5guard6before4tools2_0E*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy4file6PolicyE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy5judge9JudgementE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy8findings7MatcherE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0EI*INtNt*6cloned6ClonedINtNt*6f*
   .text._RINvNtNt*4core5slice5index5rangeINtNtNt*3ops5range7RangeTojEE*5herma*
+  .text._RINvNtNt*5herma6engine6budget10affordableRNtNtNt*6policy8findings7FindingRINtNt*5alloc3vec3Vec*EE*
   .text._RINvNtNt*5herma6engine6budget6withinINtNt*4core6result6ResultNtNtNt*6policy5judge9JudgementNt*6anyhow5ErrorENCNv*5judge0E*
   .text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read7StrReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7Ve*
   .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma6engine7effects4spec8WordListEE*
@@ -1264,7 +1267,7 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc5boxed3BoxNtNtNtNt*5herma6engine6policy4rule4RuleENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7secrets11credentials6SecretENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14exten*
   .text._RINvX*NtNtNt*4core4iter6traits8iteratorQINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectENt*8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14extend_tru*
-  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine6policy8findings7FindingENCNvNt*5judge13judge_effectss_0ENC*s0_0ENCINvX*Nt*9hashb*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine6policy8findings7FindingENCNvNt*5judge13judge_effectss0_0ENC*s1_0ENCINvX*Nt*9hash*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENCNvM*Nt*4fileNt*6Policy11*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*9enumerate9EnumerateINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectEENCNvNtNt*6policy8findings9strictest0ENtNtNt*6traits8i*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5j*
@@ -1443,7 +1446,8 @@ SECTIONS { .text.common : {
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6Stri*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNtNtNt*11collections5btree3set8BTreeSetNtNt*6string6Stri*
   .text._RINvYQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEENtNt*10serde_core3ser10Serializer11collect_seqRINtNtNtNt*11collections5btree3set8BTreeSetNtNt*6string6StringEE*5herma*)
-*(.text._RINvNt*4core3ptr*NtNvX*NtNt*5alloc5boxed7convertINt*3BoxDNtNt*5error5ErrorNtNt*6marker4SyncNt*4SendEL_EINtNt*7convert4FromNtNt*6string6StringE4from11StringErrorE*5herma*
+*(.text._RINvNt*4core3ptr*NtNt*5alloc6string6StringE*5herma*
+  .text._RINvNt*4core3ptr*NtNvX*NtNt*5alloc5boxed7convertINt*3BoxDNtNt*5error5ErrorNtNt*6marker4SyncNt*4SendEL_EINtNt*7convert4FromNtNt*6string6StringE4from11StringErrorE*5herma*
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree4head*
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree4open*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree4read*)
@@ -1496,6 +1500,7 @@ SECTIONS { .text.common : {
 *(.text._RINvNtNt*4core5slice5index5rangeNtNtNt*3ops5range9RangeFullE*5herma*)
 *(.text._RNvX*Nt*5alloc6borrowINt*3CoweENtNt*4core5clone5Clone5clone*5herma*)
 *(.text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect8LocationE*
+  .text._RINvX*NtNtNt*5herma6engine7effects6effectNt*8LocationNtNt*4core4hash4Hash4hashNtNtNt*3std4hash6random13DefaultHasherE*
   .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location3new*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering6locate*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering7emit_on*
@@ -1547,7 +1552,6 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*6string6StringENvM*6as_strEE9from_iter*5herma*
   .text._RNvX*NtNt*5alloc3vec5drainINt*5DrainNtNtNtNt*5herma6engine7effects9arguments7OperandENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects4spec8SelectorEINtNt*5alloc3vec3VecReENCNvMNtNt*8programs3fitNt*3Fit8selected0ENtNtNt*6t*
-  .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core5clone5Clone5clone*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects4spec8SelectorE*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma6report8NotSavedE8grow_one*)
 *(.text._RNvMNtNtNtNt*5herma6engine6policy5facts7secretsNt*5Facts14is_secret_file*)
@@ -1560,6 +1564,8 @@ SECTIONS { .text.common : {
   .text._RINvNt*4core3ptr*TNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringEE*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRNtNtNtNt*5herma6engine7effects4flow6OriginE*
   .text._RINvYNtNtNt*3std4hash6random11RandomStateNtNt*4core4hash11BuildHasher8hash_oneRcE*5herma*
+  .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdssj_0*
+  .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdssk_0*
   .text._RNvM*Nt*5alloc3vecINt*3VecReE6remove*5herma*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNtNtNt*5herma6engine7effects4flow6OrigincNtNtNt*3std4hash6random11RandomStateE6insert*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapcNtNtNtNt*5herma6engine7effects4flow6OriginNtNtNt*3std4hash6random11RandomStateE6insert*
@@ -1569,7 +1575,6 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering10content_at*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering13known_content*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering7content*
-  .text._RNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts8takes_in*
   .text._RNvMNtNtNtNt*5herma6engine7effects4bash6expandNt*6Fields11push_quoted*
   .text._RNvMNtNtNtNt*5herma6engine7effects8programs4textNtNt*8lowering8Lowering6filter*
   .text._RNvNtNtNtNt*5herma6engine7effects8programs5forms9selection*
@@ -1577,6 +1582,7 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNt*4core6option8IntoIter*EE9from_iter*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters4take4TakeINtNt*6copied6CopiedINtNtNt*5slice4iter4Iter*EEEE9from_iter*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*10filter_map9FilterMapNtNtNt*3str4iter5CharsNCNvMNtNtNt*5herma6engine7effects4flowNt*7Origins2of0EENtNtNt*6traits8iterator8Iterator9size_h*
+  .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core5clone5Clone5clone*
   .text._RNvYINtNtNtNt*4core4iter8adapters4skip4SkipINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEEENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
   .text._RNvYINtNtNtNt*4core4iter8adapters6copied6CopiedINtNtNt*5slice4iter4IterReEENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4flow6OrigincEE14reserve_rehashNCINvNt*3map11make_hasher*cNtNtNt*3std4hash6random11RandomStateE0E*
@@ -1586,6 +1592,7 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecReE8grow_one*10ureq_proto*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*10ureq_proto*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*12regex_syntax*)
+*(.text._RNvX*9hashbrownNtNt*5alloc6string6StringINt*10Equivalent*E10equivalent*5herma*)
 *(.text._RNvMNtNtNt*5herma6engine7effects6effectNt*6Effect10local_path*)
 *(.text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalENt*2KVE7into_kv*)
 *(.text._RINvNt*10serde_json3ser18format_escaped_strQNtNvX*Nt*5valueNt*5ValueNtNt*4core3fmt7Display3fmt15WriterFormatterNt*16CompactFormatterE*
@@ -1615,6 +1622,7 @@ SECTIONS { .text.common : {
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNtNtNt*4core4iter8adapters6cloned6ClonedINtNtNt*5slice4iter4Iter*EEE*5herma*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE6retainNCNvNtNtNt*5herma6engine7effects5paths8matchings_0E*
   .text._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNt*6string6StringEE15get_or_try_initNCINv*11get_or_initNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts11guard_paths0E0zE*
+  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNt*3std2fs7ReadDirNtNtNt*2io5error5ErrorEE*5herma*
   .text._RINvNtNt*5alloc3vec16in_place_collect18from_iter_in_placeINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNt*9into_iter8IntoIterNtNt*6string6StringENCNCNvNtNtNt*5herma6engine7effects*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14extend_trustedINtNtNt*8adapters5chai*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator8try_foldINtNt*13in_place_drop11InPlaceDrop*ENCINvNtNt*8adapters6filter15filter_try_f*
@@ -1680,6 +1688,7 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNt*6option8IntoIterReEINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEE*ENtNtNt*6traits8iterator8Iterator8try_f*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapI*INtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENCNvM*NtNtNt*5herma6engine6policy4fileNt*6P*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENtNtNt*6traits8iterator8Iterator4fold*NCINvNt*3map8map_fold*
+  .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdssd_0*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdsse_0*
   .text._RNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy7fill_in*
   .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location5swept*
@@ -1723,7 +1732,8 @@ SECTIONS { .text.common : {
 *(.text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6option4IterNtNtNt*5herma5event4call5AliasENCNvM*Nt*8ToolCall13argument_name0ENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvM*Nt*7flattenINt*
   .text._RNvMNtNt*5herma5event4callNt*8ToolCall13argument_name*
   .text._RNvMNtNt*5herma5event4callNt*8ToolCall8argument*)
-*(.text._RINvMNt*4core6optionINt*6OptionNtNtNt*5herma6engine5value5ValueE6filterNCNvM*NtNtNt*4host6coding5toolsNt*4Tool7actionssa_0E*
+*(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6String*E3geteE*5herma*
+  .text._RINvMNt*4core6optionINt*6OptionNtNtNt*5herma6engine5value5ValueE6filterNCNvM*NtNtNt*4host6coding5toolsNt*4Tool7actionssa_0E*
   .text._RINvX*NtNt*4core5slice4iterINt*4IterTRe*EENtNtNtNt*4iter6traits8iterator8Iterator3anyNCNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool7actionss4_0E*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNt*7flatten7FlatMapINtNt*6option4IterNtNtNt*5herma5event4call5AliasERSTRe*ENCNvM*Nt*8ToolCall13argument_name0ENC*s_0ENC*s0_0*
   .text._RNCNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool7actionss_0*
@@ -1781,7 +1791,6 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*9into_iter8IntoI*
   .text._RNvYINtNtNtNt*4core4iter8adapters4skip4SkipNtNtNt*3str4iter5BytesENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
   .text._RNvYNtNtNt*4core3str4iter5BytesNtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
-*(.text._RINvMNt*4core3stre10split_onceReE*5herma*)
 *(.text._RNvM*Nt*5alloc4syncINt*3ArcShE9drop_slow*14regex_automata*
   .text._RNvM*Nt*5alloc4syncINt*3ArceE9drop_slow*4toml*)
 *(.text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits12double_ended19DoubleEndedIterator5rfolduNCINvNvX*Nt*9enumerateINt*9EnumeratepE*5rfold9enumeratehuNCI*
@@ -2018,11 +2027,11 @@ SECTIONS { .text.common : {
   .text._RINvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFaultNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvXNvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFaultNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
 *(.text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvMNt*5alloc5sliceS*11sort_by_keyyNCINvM*Nt*11Credentials4withINtNt*)
-*(.text._RINvNt*4core3ptr*NtNtNt*5herma6engine7context5StartE*)
 *(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE7next_kv*5herma*)
 *(.text._RINvXNvXNtNt*10serde_json5value2deNt*5ValueNtNt*10serde_core2de11Deserialize11deserializeNt*12ValueVisitorNt*7Visitor9visit_strNtNt*5error5ErrorE*5herma*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTE27bulk_build_from_sorted_iterINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIt*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIt*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine4path6places9CandidateE*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEEENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNt*10f*
   .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNt*10filter_map19filter_map_try_fold*uINtNtNt*3ops12control_flow11C*
   .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutINtNt*6borrow3CoweENtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE7into_kv*5herma*
@@ -2045,6 +2054,7 @@ SECTIONS { .text.common : {
   .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNtNt*10serde_core2de11ignored_any10IgnoredAnyNtNt*10serde_json5error5ErrorEE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNvNtNt*5g*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*
+  .text._RNCNvNt*5herma5guard6answer0*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE12ignore_value*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE14ignore_integer*5herma*
   .text._RNvM*Nt*3std2fsNt*8DirEntry9file_type*
@@ -2098,21 +2108,21 @@ SECTIONS { .text.common : {
   .text._RINvXNvNtNt*5herma5guard12secret_filess_1__Nt*6SurveyNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*)
 *(.text._RNvX*NtNt*4core5slice3cmpNtNt*5alloc6string6StringINt*14SlicePartialEq*E17equal_same_length*5herma*)
 *(.text._RINvNt*4core3ptr*NtNtNt*5herma9approvals5store12RequestStoreE*
+  .text._RNvM*NtNt*5herma9approvals5spentNtNt*5store12RequestStore12spent_grants*
   .text._RNvMNtNt*5herma9approvals5storeNt*12RequestStore3new*)
+*(.text._RNvNtNt*5herma5audit6writer6record*)
 *(.text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEEE*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEENtNtNt*6traits8iterator8Iterator4next*5herma*)
-*(.text._RNvNtNt*5herma3sys2fs7entries*
-  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtNt*2fs7Rea*)
-*(.text._RNvNtNt*5herma5audit6writer6record*)
-*(.text._RINvNt*3std2fs8read_dirRNtNt*4path4PathE*5herma*)
 *(.text._RNvM*Nt*3std4pathNt*4Path9file_name*)
+*(.text._RINvNt*3std2fs8read_dirRNtNt*4path4PathE*5herma*
+  .text._RNvNtNt*5herma3sys2fs7entries*
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtNt*2fs7Rea*)
 *(.text._RINvM*NtNt*5herma5audit5entryNt*5Entry6reasonReE*
   .text._RINvNtNt*4core3fmt5float32float_to_decimal_common_shortestdE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*3std4path7PathBufENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*
   .text._RNvM*Nt*4core3fmtNt*9Formatter19pad_formatted_parts*
   .text._RNvM*Nt*4core3fmtNt*9Formatter21write_formatted_parts*
   .text._RNvM*NtNt*5herma5audit5entryNt*5Entry3new*
-  .text._RNvM*NtNt*5herma9approvals5spentNtNt*5store12RequestStore12spent_grants*
   .text._RNvMNt*5herma4homeNt*4Home12profile_name*
   .text._RNvMNt*5herma4homeNt*4Home7command*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*9approvals5spent10SpentGrantE5files*
@@ -2169,7 +2179,8 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNt*5herma5event4call4ExitEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*5chain5Chai*)
 *(.text._RNvNtNt*5herma8validate4turn6report*)
 *(.text._RNvNtNt*5herma8validate8evidence5after*)
-*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE4path*)
+*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE4path*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE4path*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalENt*4LeafENt*4Edg*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNt*7flattenNtNt*5lower7Lowered6starts0ENC*s_0ENtNtNt*6t*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*
@@ -2192,7 +2203,6 @@ SECTIONS { .text.common : {
   .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers1_0E*
   .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers2_0E*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedRNtNt*6string6StringRNtNt*10serde_json5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15Dedup*
-  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNt*10serde_json5value5ValueNtNt*5error5ErrorEE*5herma*
   .text._RINvNt*4core3ptr*NtNt*10serde_json5error5ErrorE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNtNtNt*6policy5facts9ow*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapRNtNt*6string6StringRNtNt*10serde_json5value5ValueEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adapters6filte*
@@ -2296,7 +2306,8 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*11toml_parser6parser5eventNt*18ValidateWhitespaceNt*13EventReceiver7key_sep*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEE8grow_one*4toml*)
 *(.text._RINvNt*3std2fs11remove_fileNtNt*4path7PathBufE*5herma*
-  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE6remove*)
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE6remove*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard7prompts6PromptE6remove*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNt*4core6option6OptionNtNt*6string6StringEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryebE*5herma*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNt*8commands3*
@@ -2310,6 +2321,7 @@ SECTIONS { .text.common : {
   .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma8evidence8settings8SettingsEE*
   .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNtNtNt*5herma8validate6config4step5NamesNtNtNt*4toml2de5error5ErrorEE*
   .text._RINvNt*4core3ptr*NtNtNt*10serde_core7private7content7ContentE*5herma*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7context5StartE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma8validate4turn11TurnContextE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma8validate5state12SessionStateE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma8validate5steps8activity8ActivityE*
@@ -2581,6 +2593,7 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step9suspected*
   .text._RNvNtNt*5herma8validate6before12missing_step*
   .text._RNvNtNt*5herma8validate6before4tool*
+  .text._RNvNtNt*5herma8validate6before6accept*
   .text._RNvNtNt*5herma8validate6before9objection*
   .text._RNvNtNtNt*5herma8validate5state8sessions7entries*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*9into_iter8IntoIte*
@@ -2630,7 +2643,6 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNt*5herma8validate5steps6recordNt*10CallRecord5apply*
   .text._RNvMNtNtNt*5herma8validate5steps6recordNt*6Ending2of*
   .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step11occurrences*
-  .text._RNvNtNt*5herma8validate5after12learn_skills*
   .text._RNvNtNt*5herma8validate5after13end_processes*
   .text._RNvNtNt*5herma8validate5after4tool*
   .text._RNvNtNtNt*5herma8validate5steps5facts11established*
@@ -2657,10 +2669,6 @@ SECTIONS { .text.common : {
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNtNt*5herma5guard7prompts6PromptENtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNvMN*
   .text._RINvXNvNtNt*5herma7session9ownerships_1__Nt*5ClaimNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorTNtNt*3std4time10SystemTime*EENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtNt*4rea*)
-*(.text._RNvM*Nt*3std2fsNt*8Metadata8modified*)
-*(.text._RNvNtNt*5herma3sys2fs5prune*)
-*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE5prune*)
-*(.text._RNvM*Nt*3std2fsNt*8DirEntry4path*)
 *(.text._RINvM*Nt*9hashbrown3mapINt*7HashMapTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*NtNtNt*3std4hash6random11RandomStateE6remove*E*
   .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EE9next_implKb0_E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTTNtNtNtNt*5herma6engine7effects6effect4SiteNtNt*5alloc6string6StringE*EE12remove_entryNCINvNt*3map14equivalent_key*E0E*
@@ -2732,6 +2740,7 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters5chain5ChainINtNt*10filter_map9FilterMapINt*8IntoIter*ENC*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNt*5herma4undo7objects8ObjectIdENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtN*
   .text._RINvXNvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
+  .text._RNvM*Nt*3std2fsNt*8Metadata8modified*
   .text._RNvM*Nt*4core5sliceSAhj8_12as_flattened*5herma*
   .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNt*6string6StringNtNtNt*5herma4undo6record4TreeEE13new_uninit_in*
   .text._RNvM*NtNt*5herma4undo8activityNt*8Activity7has_net*
@@ -2786,13 +2795,13 @@ SECTIONS { .text.common : {
   .text._RINvNt*3std2fs15set_permissionsRNtNt*4path7PathBufE*5herma*
   .text._RINvNt*3std2fs4copyRNtNt*4path7PathBufRNt*4PathE*5herma*
   .text._RINvNt*3std2fs6renameRNtNt*4path7PathBuf*E*5herma*
-  .text._RINvNt*4core3ptr*INtNt*5alloc3vec3VechEE*5herma*
   .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7machine5EntryE*
   .text._RINvNt*4core3ptr*TReINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEE*
   .text._RINvNtNt*5herma6engine7machine4walkNCNvMNtNtNt*6policy5facts6savingNt*5Facts10touched_bys0_0E*
   .text._RINvNvX*Nt*10serde_json2deINt*9SeqAccesspENtNt*10serde_core2de9SeqAccess17next_element_seed16has_next_elementNtNt*4read9SliceReadE*5herma*
   .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionNtNt*5alloc6string6StringEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDataINtNt*6option6OptionyEENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
+  .text._RINvX*Nt*10serde_core2deINtNt*4core6marker11PhantomDatabENt*15DeserializeSeed11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read9SliceReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*9MapAccessNtNt*4read9SliceReadENtNt*10serde_core2de9MapAccess15next_value_seedINtNt*4core6marker11PhantomDatayEE*5herma*
   .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read9SliceReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNt*5herma4undo7objects8ObjectIdEE*
@@ -2880,7 +2889,6 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*3std3sys2fs6rename*
   .text._RNvNtNt*5herma3sys2fs18create_private_dir*
   .text._RNvNtNt*5herma4undo10stat_cache3key*
-  .text._RNvNtNt*5herma4undo10stat_cache4path*
   .text._RNvNtNt*5herma4undo5usage9disk_room*
   .text._RNvNtNt*5herma4undo9timesheet8modified*
   .text._RNvNtNt*5herma5guard6before7summary*
@@ -2943,6 +2951,7 @@ SECTIONS { .text.common : {
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTyNtNtNt*5herma4undo10stat_cache5KnownEE7reserveNCINvNt*3map11make_hashery*NtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*NtNt*5herma4undo7objectsNt*7Objects3addNCNvMNt*6writerNt*6Writer9add_chunks0_0E*
   .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE3get*E*
+  .text._RINvMNt*4core3stre10split_onceReE*5herma*
   .text._RINvMNt*4core6optionINt*6OptionNtNtNtNt*5herma6engine7machine3git3GitE3zipRNtNt*5alloc6string6StringE*
   .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNt*3std4time7InstantE15get_or_try_initNCINv*11get_or_initNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine7ask_git0E0zE*
   .text._RINvMNtNt*5herma4undo7objectsNt*8ObjectId2ofRShE*
@@ -3070,6 +3079,7 @@ SECTIONS { .text.common : {
   .text._RNvMNtNt*5herma4undo4scanNt*7Scanner4scan*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer9add_chunk*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE3all*
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE5prune*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo8activity8ActivityE3put*
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git4head*
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git5blobs*
@@ -3078,11 +3088,12 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree5index*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts9is_litter*
   .text._RNvNt*6rustix5ioctl15__ioctl_readonly*
+  .text._RNvNtNt*5herma3sys2fs5prune*
   .text._RNvNtNt*5herma3sys3git3run*
   .text._RNvNtNt*5herma3sys5child3run*
+  .text._RNvNtNt*5herma4undo10stat_cache4path*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree6is_top*
   .text._RNvNvNt*3std2fs5write5inner*
-  .text._RNvX*9hashbrownNtNt*5alloc6string6StringINt*10Equivalent*E10equivalent*5herma*
   .text._RNvX*9hashbrownNtNtNt*5herma4undo7objects8ObjectIdINt*10Equivalent*E10equivalent*
   .text._RNvX*9hashbrownReINt*10Equivalent*E10equivalent*5herma*
   .text._RNvX*9hashbrowneINt*10EquivalentReE10equivalent*5herma*
