@@ -27,7 +27,7 @@ fn script(sandbox: &Sandbox) -> Command {
 fn with_cargo() -> Sandbox {
     let sandbox = Sandbox::new();
     for (name, text) in [("cargo", CARGO), ("rustc", "#!/bin/sh\necho \"$HOME/rust/lib\"")] {
-        let tool = sandbox.write(&format!("tools/{name}"), text);
+        let tool = sandbox.write(format!("tools/{name}"), text);
         fs::set_permissions(tool, fs::Permissions::from_mode(0o755)).unwrap();
     }
     sandbox
