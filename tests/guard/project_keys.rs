@@ -68,6 +68,7 @@ fn no_password_reaches_the_state_or_the_model() {
         "PGPASSWORD='correct horse battery' psql -c 'DROP TABLE t'",
         "PGPASSWORD=k9/Xq.7LmZp2Rt8Wv1Yb psql -c 'DROP TABLE t'",
         "mysql -p'Summer&Rain42' -e 'DROP TABLE t'",
+        "for n in {a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}; do mysql -pRain42 -e \"DROP TABLE $n\"; done",
         "P='x'; redis-cli -a 'correct horse battery' FLUSHALL",
         "sh drop.sh",
     ] {

@@ -47,6 +47,8 @@ pub struct Redactor<'a> {
     credentials: &'a Credentials,
     specs: Specs<'a>,
     learned: Vec<String>,
+    /// Its texts are derived from a call, which the owner sees for itself.
+    is_derived: bool,
 }
 
 /// A value that its place marks as a secret.
@@ -65,7 +67,7 @@ struct Sorted {
 
 impl<'a> Redactor<'a> {
     pub fn new(credentials: &'a Credentials) -> Self {
-        Self { credentials, specs: Specs::default(), learned: Vec::new() }
+        Self { credentials, specs: Specs::default(), learned: Vec::new(), is_derived: false }
     }
 
     /// One that also knows the password options of the owner's own programs.
@@ -81,7 +83,7 @@ impl<'a> Redactor<'a> {
         let found = heads.flat_map(|text| self.hidden(text));
         let needs_quotes = |value: &String| value.len() > 2 && text::quoted(value) != **value;
         let learned = found.map(|it| it.value).filter(needs_quotes).take(MAX_LEARNED).collect();
-        Self { learned, ..self.clone() }
+        Self { learned, is_derived: true, ..self.clone() }
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -139,7 +141,14 @@ impl<'a> Redactor<'a> {
     }
 
     fn hidden(&self, text: &str) -> Vec<Suspect> {
-        budget::aside(text.len(), || self.sort(text, 0).hidden)
+        budget::aside(text.len(), || {
+            let Sorted { mut hidden, shown } = self.sort(text, 0);
+            // In the call, what could not be followed must show. Here it would only leak.
+            if self.is_derived && !budget::affords(0) {
+                hidden.extend(shown);
+            }
+            hidden
+        })
     }
 
     /// The suspects in `text`, and in the texts that its quotes hold.
