@@ -51,7 +51,6 @@ fn show(report: &Report) -> std::io::Result<()> {
     }
     output::line(match report.faults {
         0 => "No faults.".into(),
-        1 => "1 fault.".into(),
-        count => format!("{count} faults."),
+        count => output::counted(count as u64, "fault") + ".",
     })
 }

@@ -109,8 +109,10 @@ fn judge_effects(
     let facts = Facts::new(call, &lowered, policy, context);
     let findings = findings::strictest(&facts)?;
     let verdict = findings.first().map_or(Verdict::Allow, |finding| finding.verdict);
-    for finding in budget::affordable(&findings).filter(|it| it.verdict == Verdict::Ask) {
-        budget::charge(ASKING_COST * bare_target(&finding.effect, &facts).len());
+    if verdict == Verdict::Ask {
+        for finding in budget::affordable(&findings) {
+            budget::charge(ASKING_COST * bare_target(&finding.effect, &facts).len());
+        }
     }
     let reason = reason::for_model(&facts, &findings);
     let relies_on_saving = facts.relies_on_saving();
