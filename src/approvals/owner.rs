@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{env, fs, iter};
 
 use anyhow::{Result, bail, ensure};
-use rustix::process::{getppid, getsid};
+use rustix::process::{Pid, getsid};
 
 use crate::home::Home;
 use crate::host::{self, coding::WiredFolders};
@@ -47,18 +47,20 @@ pub(crate) fn ensure_owner() -> Result<()> {
 /// A command of the agent's can become the host's own child with `exec`. But the host gives each
 /// such command a session of its own, and there is no way back from that.
 pub(crate) fn ensure_bridge() -> Result<()> {
-    let is_host = |it: Process| host::DEFAULT.is_own_process(&it.words);
-    let parent = Process::find(std::os::unix::process::parent_id());
-    ensure!(
-        parent.is_some_and(is_host) && getsid(None)? == getsid(getppid())?,
-        "only the bridge plugin may relay what the owner says"
-    );
+    let from_host = Process::find(std::process::id()).is_some_and(|own| {
+        Process::find(own.parent).is_some_and(|parent| {
+            host::DEFAULT.is_own_process(&parent.words) && parent.session == own.session
+        })
+    });
+    ensure!(from_host, "only the bridge plugin may relay what the owner says");
     Ok(())
 }
 
 struct Process {
     id: u32,
     parent: u32,
+    /// 0 in a container whose session began outside it.
+    session: u32,
     words: Vec<String>,
 }
 
@@ -95,9 +97,16 @@ impl Process {
                 String::from_utf8_lossy(&fs::read(format!("/proc/{id}/{file}")).ok()?).into_owned(),
             )
         };
-        // The name in brackets may hold anything; the state and the parent follow it.
-        let parent = read("stat")?.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?;
-        Some(Self { id, parent, words: read("cmdline")?.split('\0').map(Into::into).collect() })
+        // The name in brackets may hold anything. State, parent, group and session follow it.
+        let stat = read("stat")?;
+        let field = |index| stat.rsplit_once(')')?.1.split_whitespace().nth(index)?.parse().ok();
+        Some(Self {
+            id,
+            parent: field(1)?,
+            // Not rustix's `getsid`, whose result cannot hold a 0.
+            session: field(3)?,
+            words: read("cmdline")?.split('\0').map(Into::into).collect(),
+        })
     }
 
     fn from_ps(id: u32) -> Option<Self> {
@@ -107,6 +116,7 @@ impl Process {
         Some(Self {
             id,
             parent: words.next()?.parse().ok()?,
+            session: getsid(Pid::from_raw(id.try_into().ok()?)).ok()?.as_raw_pid().cast_unsigned(),
             words: words.map(Into::into).collect(),
         })
     }

@@ -61,6 +61,30 @@ fn nobody_else_is_heard() {
     assert!(!sandbox.passes(ASKED));
 }
 
+/// The session began outside the container, so inside it has the id 0.
+#[test]
+#[cfg(target_os = "linux")]
+fn in_a_container_the_bridge_is_still_told_from_a_command_of_the_agent() {
+    let sandbox = Sandbox::with_owner();
+    let contained = |script: &str| {
+        let mut unshare = sandbox.program("unshare");
+        unshare.args(["--map-current-user", "--pid", "--fork", "--mount-proc", "bash", "-c"]);
+        unshare.args([r#"exec -a hermes bash -c "$0; exit" "$1""#, script]);
+        assert_cmd::Command::from_std(unshare).arg(executable("herma")).output().ok()
+    };
+    if !contained("true").is_some_and(|it| it.status.success()) {
+        return eprintln!("skipped: this system gives users no namespaces");
+    }
+    let code = sandbox.ask(ASKED);
+    let approve = format!(r#""$0" relay --platform telegram --sender 12 typed -- approve {code}"#);
+    Assert::new(contained(&format!("setsid {approve}")).unwrap())
+        .code(2)
+        .stderr(contains("bridge"));
+    assert!(!sandbox.passes(ASKED));
+    Assert::new(contained(&approve).unwrap()).success();
+    assert!(sandbox.passes(ASKED));
+}
+
 #[test]
 fn the_owner_of_one_profile_answers_for_no_other() {
     let sandbox = Sandbox::new();
