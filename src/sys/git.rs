@@ -18,16 +18,18 @@ pub(crate) fn run(
 ) -> Option<Vec<u8>> {
     let patience = deadline.checked_duration_since(Instant::now())?;
     let mut git = Command::new("git");
-    git.env_clear()
-        .envs(env::var_os("PATH").map(|path| ("PATH", path)))
-        .envs([
-            ("GIT_CONFIG_NOSYSTEM", "1"),
-            ("GIT_NO_LAZY_FETCH", "1"),
-            ("GIT_ALLOW_PROTOCOL", "none"),
-        ])
-        .args(["--no-optional-locks", "--no-replace-objects", "--literal-pathspecs"])
-        .args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-C"])
-        .args([folder].iter().chain(arguments).map(|word| spelling::path(word)));
+    // After `env_clear`, starting a program copies this whole process first.
+    for (name, _) in env::vars_os().filter(|(name, _)| name != "PATH") {
+        git.env_remove(name);
+    }
+    git.envs([
+        ("GIT_CONFIG_NOSYSTEM", "1"),
+        ("GIT_NO_LAZY_FETCH", "1"),
+        ("GIT_ALLOW_PROTOCOL", "none"),
+    ])
+    .args(["--no-optional-locks", "--no-replace-objects", "--literal-pathspecs"])
+    .args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-C"])
+    .args([folder].iter().chain(arguments).map(|word| spelling::path(word)));
     let limits = Limits { patience, output_bytes: MAX_OUTPUT_BYTES };
     let finished = child::run(&mut git, input, limits).ok()?;
     finished.status.success().then_some(finished.stdout)

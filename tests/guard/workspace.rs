@@ -106,6 +106,16 @@ fn asking_git_runs_nothing_from_the_repositorys_config() {
 }
 
 #[test]
+fn git_gets_nothing_of_the_hosts_environment() {
+    let world = World::new();
+    let canary = world.home.join("canary");
+    let mut guard = world.command("guard");
+    guard.env("GIT_DIR", world.home.join("missing")).env("GIT_TRACE", &canary);
+    guard.write_stdin(world.terminal("rm -rf docs").to_string()).assert().stdout("{}\n");
+    assert!(!canary.exists());
+}
+
+#[test]
 fn on_another_back_end_paths_are_not_this_machines() {
     let world = World::new();
     let rule = |command| {

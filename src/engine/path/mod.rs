@@ -19,7 +19,8 @@ pub(crate) fn file_name(path: &str) -> &str {
 }
 
 pub(crate) fn components(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    path.split('/').filter(|component| !component.is_empty())
+    // A set is matched in place. A plain character costs two library calls for each short name.
+    path.split(['/']).filter(|component| !component.is_empty())
 }
 
 /// What is left of `path` below `folder`: empty for the folder itself.

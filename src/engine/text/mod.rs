@@ -155,6 +155,10 @@ pub(crate) fn of_json(value: &serde_json::Value) -> String {
 
 /// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
+    // Nearly all of the many patterns that a name is held against fail here.
+    if !pattern.starts_with('*') && pattern.bytes().next() != text.bytes().next() {
+        return false;
+    }
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
     let inner = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
