@@ -1,12 +1,8 @@
 /* Written by .ci/link-order.py, which says why. */
 SECTIONS { .text.common : {
 *(.iplt)
-*libc*.a:_Fork[-.]*(.text*)
-*libc*.a:close[-.]*(.text*)
-*libc*.a:fork[-.]*(.text*)
 *libc*.a:getenv[-.]*(.text*)
 *libc*.a:memmove[-.]*(.text*)
-*libc*.a:register[-.]*(.text*)
 *libc*.a:strlen[-.]*(.text*)
 *libc*.a:strncmp[-.]*(.text*)
 *(.text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell4CellxEE15initialize_withNCNvM*3set0uE*5herma*
@@ -45,15 +41,18 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*5herma*
   .text.unlikely._RNvM*NtNtNtNt*3std3sys4sync4once5futexNt*4Once4call*)
+*libc*.a:_Fork[-.]*(.text*)
+*libc*.a:close[-.]*(.text*)
 *libc*.a:errno[-.]*(.text*)
+*libc*.a:fork[-.]*(.text*)
 *libc*.a:malloc[-.]*(.text*)
 *libc*.a:memcmp[-.]*(.text*)
 *libc*.a:read[-.]*(.text*)
 *libc*.a:readlink[-.]*(.text*)
+*libc*.a:register[-.]*(.text*)
 *libc*.a:syscall[-.]*(.text*)
 *libc*.a:write[-.]*(.text*)
-*(.text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE4next*5herma*
-  .text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec3now*
+*(.text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec3now*
   .text._RNvNtNt*4core5slice6memchr14memchr_aligned*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*)
 *libc*.a:clock_gettime[-.]*(.text*)
@@ -62,8 +61,9 @@ SECTIONS { .text.common : {
 *(.text._RNvX*NtNt*4core5array5drainINt*5DrainAhj8_Kj3_INtNtNt*3ops9try_trait7Wrappedy*NvM*Nt*3numy13from_le_bytesEENtNt*4drop4Drop4drop*5herma*
   .text._RNvYINtNtNt*4core5slice4iter4IterbENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
 *libc*.a:_exit[-.]*(.text*)
-*(.text.unlikely._RNvM*Nt*10serde_json4readNt*9SliceRead19skip_to_escape_slow*)
-*(.text._RINvX*NtNt*10serde_core2de5implsNt*13StringVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*5herma*)
+*(.text._RINvX*NtNt*10serde_core2de5implsNt*13StringVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*5herma*
+  .text.unlikely._RNvM*Nt*10serde_json4readNt*9SliceRead19skip_to_escape_slow*)
+*(.text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE4next*5herma*)
 *(.text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec*)
 *libc*.a:open64_nocancel[-.]*(.text*)
 *libc*.a:close_nocancel[-.]*(.text*)
@@ -78,14 +78,14 @@ SECTIONS { .text.common : {
 *libc*.a:mmap64[-.]*(.text*)
 *libc*.a:munmap[-.]*(.text*)
 *libc*.a:libc_sigaction[-.]*(.text*)
-*libc*.a:sigaction[-.]*(.text*)
-*libc*.a:signal[-.]*(.text*)
 *libc*.a:strchr[-.]*(.text*)
 *libc*.a:strchrnul[-.]*(.text*)
 *libc*.a:strnlen[-.]*(.text*)
 *(.text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE16parse_whitespace*5herma*)
 *(.text._RNvMNt*3std4timeNt*7Instant7elapsed*)
+*libc*.a:getrlimit64[-.]*(.text*)
 *libc*.a:pipe2[-.]*(.text*)
+*libc*.a:sysconf[-.]*(.text*)
 *(.text._RINvM*Nt*4core5arrayANtNtNtNt*6rustix7backend5event7poll_fd6PollFdj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitbEINt*7Wrappedb*NCNvM*NtNt*5herma4hook10supervisorNt*5Pipes4reads_0EE*
   .text._RINvM*Nt*4core5arrayARNtNt*3std2fs4Filej2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitNtNtNtNt*6rustix7backend5event7poll_fd6PollFdEINt*7Wrapped*NCNvM*NtNt*5herma4hook10supervisorNt*5Pipe*
   .text._RINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNtNtNt*4core4iter8adapters6cloned6ClonedINtNt*4take4TakeINtNtNt*5slice4iter4IterhEEEE*5herma*
@@ -145,7 +145,6 @@ SECTIONS { .text.common : {
 *libc*.a:getauxval[-.]*(.text*)
 *libc*.a:getline[-.]*(.text*)
 *libc*.a:getpagesize[-.]*(.text*)
-*libc*.a:getrlimit64[-.]*(.text*)
 *libc*.a:init[-.]*(.text*)
 *libc*.a:iofclose[-.]*(.text*)
 *libc*.a:iofopen[-.]*(.text*)
@@ -172,8 +171,10 @@ SECTIONS { .text.common : {
 *libc*.a:rawmemchr[-.]*(.text*)
 *libc*.a:read_nocancel[-.]*(.text*)
 *libc*.a:setjmp[-.]*(.text*)
+*libc*.a:sigaction[-.]*(.text*)
 *libc*.a:sigaltstack[-.]*(.text*)
 *libc*.a:sigjmp[-.]*(.text*)
+*libc*.a:signal[-.]*(.text*)
 *libc*.a:stpcpy[-.]*(.text*)
 *libc*.a:strcasecmp[-.]*(.text*)
 *libc*.a:strcasecmp_l[-.]*(.text*)
@@ -192,7 +193,6 @@ SECTIONS { .text.common : {
 *libc*.a:strstr[-.]*(.text*)
 *libc*.a:strtoul[-.]*(.text*)
 *libc*.a:strtoul_l[-.]*(.text*)
-*libc*.a:sysconf[-.]*(.text*)
 *libc*.a:vfscanf[-.]*(.text*)
 *libc*.a:wcslen[-.]*(.text*)
 *libc*.a:wcsnlen[-.]*(.text*)
@@ -200,16 +200,18 @@ SECTIONS { .text.common : {
 *libc*.a:wmemset[-.]*(.text*)
 *libgcc_eh*.a:unwind[-.]*(.text*)
 *libm*.a:s_trunc[-.]*(.text*)
-*(.text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer18deserialize_stringNtNt*5impls13StringVisitorE*5herma*)
-*(.text._RNvX*NtNt*3std2io5stdioNt*6StderrNt*5Write9write_all*
+*(.text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read9SliceReadENtNt*10serde_core2de12Deserializer18deserialize_stringNtNt*5impls13StringVisitorE*5herma*
+  .text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*)
+*(.text._RINvX*Nt*10serde_json2deINt*13VariantAccessNtNt*4read9SliceReadENtNt*10serde_core2de13VariantAccess20newtype_variant_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
+  .text._RNvX*NtNt*3std2io5stdioNt*6StderrNt*5Write9write_all*
   .text._RNvX*NtNt*3std2io5stdioNt*9StderrRawNt*5Write9write_all*
   .text._RNvX*NtNt*3std2io5stdioRNt*6StderrNt*5Write9write_all*)
-*(.text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*5herma*)
 *(.text._RINvNt*3std2rt10lang_startNtNt*7process8ExitCodeE*5guard*
   .text._RINvNtNt*3std3sys9backtrace28___rust_begin_short_backtraceFENtNt*7process8ExitCode*E*5guard*
   .text._RNCINvNt*3std2rt10lang_startNtNt*7process8ExitCodeE0*5guard*
   .text._RNv*5guard4main*)
-*(.text._RINvX*Nt*10serde_json2deINt*13VariantAccessNtNt*4read9SliceReadENtNt*10serde_core2de13VariantAccess20newtype_variant_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*)
+*(.text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*10serde_json*
+  .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*10serde_json*)
 *(.text._RINvM*Nt*3std2fsNt*11OpenOptions4openRNtNt*4path4PathE*5herma*
   .text._RINvM*Nt*3std4pathNt*4Path4joinR*E*5herma*
   .text._RINvM*Nt*3std4pathNt*4Path9ends_withReE*5herma*
@@ -232,6 +234,7 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*5alloc3vecINt*3VechE17extend_from_slice*5herma*
   .text._RNvM*Nt*5alloc3vecINt*3VechE7reserve*5herma*
   .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNt*6string6StringNtNt*4toml5value5ValueEE13new_uninit_in*5herma*
+  .text._RNvM*NtNt*3std2io5errorNt*5Error4kind*
   .text._RNvM*NtNtNt*3std3sys2fs4unixNt*4File6open_c*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueE6insert*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*14LeafOrInternalENt*2KVE12into_val_mut*5herma*
@@ -270,7 +273,6 @@ SECTIONS { .text.common : {
   .text._RINvNt*3std2io19default_read_to_endINt*4TakeNtNt*2fs4FileEE*5herma*
   .text._RNvM*Nt*3std2fsNt*4File8metadata*
   .text._RNvM*Nt*3std4timeNt*10SystemTime3now*
-  .text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE9next_back*5herma*
   .text._RNvMNt*4core5sliceSh11starts_with*5herma*
   .text._RNvNtNt*5herma6engine6budget13lacking_after*
   .text._RNvNtNt*5herma6engine6budget7affords*
@@ -285,8 +287,6 @@ SECTIONS { .text.common : {
   .text._RNvYNCNKNvNtNt*5herma6engine6budget7CURRENT0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellI*Nt*6BudgetEEEEEE9call_once*
   .text._RNvYNCNKNvNvMNtNt*3std4hash6randomNt*11RandomState3new4KEYS0s_0INtNtNt*4core3ops8function6FnOnceTINtNt*6option6OptionQI*INtNt*4cell4CellTyyEEEEEE9call_once*5herma*
   .text.unlikely._RINvM*NtNtNtNt*3std3sys12thread_local6native4lazyINt*7StorageINtNt*4core4cell4CellTyyEEzE16get_or_init_slowNvNvNvMNtNt*4hash6randomNt*11RandomState3new4KEYS27___rust_std_internal_init_*)
-*(.text.unlikely._RINvNvM*Nt*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*10serde_json*
-  .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*10serde_json*)
 *(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNt*12jsonc_parser3cst7*one*5herma*)
 *(.text._RINvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials5parseINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEE*
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNt*5alloc6string6StringENt*5ErrorEINt*7Context*E12with_context*NCNvMNt*5herma4homeNt*4Home11credentialss_0E*
@@ -301,17 +301,16 @@ SECTIONS { .text.common : {
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE16deallocating_endNtNt*5alloc6GlobalE*5*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5alloc6GlobalE*
   .text._RINvNt*4core3ptr*INtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringNtNt*10serde_json5value5ValueEE*5herma*
+  .text._RINvNt*4core3ptr*NtNt*10serde_json5value5ValueE*5herma*
   .text._RINvNt*4core3ptr*NtNtNt*5herma5event8decision8DecisionE*
+  .text._RINvNt*4core5slice20copy_from_slice_implhE*10serde_json*
   .text._RNvM*Nt*4core3fmtNt*9Formatter9write_str*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringNtNt*10serde_json5value5ValueE10dying_next*5herma*
-  .text._RNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt*)
-*(.text._RNvM*NtNt*3std2io5errorNt*5Error4kind*)
-*(.text._RINvNt*4core5slice20copy_from_slice_implhE*10serde_json*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueE10init_front*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*4toml5value5ValueE10take_front*5herma*
+  .text._RNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*)
-*(.text._RINvNt*4core3ptr*NtNt*10serde_json5value5ValueE*5herma*)
 *(.text._RINvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read9SliceReadE21deserialize_raw_valueNtNvX*Nt*3rawRNt*8RawValueNtNt*10serde_core2de11Deserialize11deserialize16ReferenceVisitorE*5herma*
   .text._RINvM*Nt*3std4pathNt*4Path4joinNt*7PathBufE*5herma*
   .text._RINvM*Nt*5alloc3vecINt*3VechE14extend_trustedINtNt*4core6option8IntoIterhEE*10serde_json*
@@ -330,7 +329,6 @@ SECTIONS { .text.common : {
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNt*6string6StringNtNtNt*5herma6engine5value5ValueNt*4LeafENt*4EdgeE17deallocating_nextNtNt*5allo*
   .text._RINvMNt*4core5sliceSh12strip_prefix*E*5herma*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload5fieldNtNt*10serde_json5value5ValueE*
-  .text._RINvMNtNt*5herma4host7payloadNt*7Payload5fieldNtNt*5alloc6string6StringE*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringINtNt*6borrow3CowNtNt*10serde_json3raw8RawValueENt*14LeafOrInternalE9bulk_pushINtNt*17dedup_s*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNt*5alloc6string6StringEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNt*5value5ValueEE*5herma*
@@ -339,6 +337,7 @@ SECTIONS { .text.common : {
   .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma5event4call8ToolCallEE*
   .text._RINvNt*4core3ptr*INtNt*6result6ResultuNtNtNt*3std2io5error5ErrorEE*5herma*
   .text._RINvNt*4core3ptr*NtNt*5herma5event3IdsE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call7OutcomeE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNt*4skip4SkipINtNtNt*5slice4iter4IterNtNtNt*3std3ffi6os_str8OsStringEENCNvM*NtNt*5herma4hook3runNt*4Hook9arguments0EReINtNt*6option6Opt*
   .text._RINvNtNt*5herma3sys2fs12read_boundedNtNtNt*3std2io5stdio9StdinLockE*
   .text._RINvNtNtNtNt*3std3sys2io11is_terminal6isatty11is_terminalNtNtNt*2io5stdio5StdinE*5herma*
@@ -408,7 +407,6 @@ SECTIONS { .text.common : {
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload4text*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload5label*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload5parse*
-  .text._RNvMNtNt*5herma4host7payloadNt*7Payload8borrowed*
   .text._RNvNt*5herma4host6author*
   .text._RNvNtNt*3std2io5stdio5stdin*
   .text._RNvNtNt*3std3sys2fs16symlink_metadata*
@@ -442,23 +440,6 @@ SECTIONS { .text.common : {
   .text.unlikely._RINvMNtNt*3std4sync9once_lockINt*8OnceLockINtNtNt*6poison5mutex5MutexINtNtNtNt*2io8buffered9bufreader9BufReaderNtNt*5stdio8StdinRawEEE10initializeNCINv*11get_or_initNCNv*5stdin0E0zE*)
 *libc*.a:isatty[-.]*(.text*)
 *libc*.a:tcgetattr[-.]*(.text*)
-*(.text._RNvNtNtNt*5herma4host6hermes4wire5reply*
-  .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5reply*)
-*(.text._RINvM*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE6retainNCNvM*Nt*5Specs6selects1_0E*
-  .text._RINvMNt*4core3stre16trim_end_matchesNCNCNvMNtNtNtNt*5herma6engine7effects8programs9processesNtNt*8lowering8Lowering15picks_a_runtime00E*
-  .text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6ClonedINtNt*
-  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selec*
-  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inENtNtNt*6traits8iterator8Iterator8try_folduQNCINvX*INt*12*
-  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6ClonedINtNt*6filter6Fi*
-  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selects0_0EENtNtNt*
-  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNt*3map12map_try_fold*INtNt*6result6ResultINtNt*5alloc2rc2RcNtNtNtNt*
-  .text._RNvM*Nt*5alloc3stre12to_lowercase*
-  .text._RNvM*NtNtNt*5herma6engine7effects4specNt*5Specs6select*
-  .text._RNvMNt*4core5sliceSh9ends_with*5herma*
-  .text._RNvNtNt*5herma6engine5packs8programs*
-  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6Cloned*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapI*
-  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked9file_name*)
 *(.text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalEEE13new_uninit_in*
   .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*4toml5value5ValueNt*14LeafOrInternalENt*2KVE7into_kv*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE10take_front*5he*
@@ -466,8 +447,6 @@ SECTIONS { .text.common : {
   .text._RNvNt*5alloc2rc32rc_inner_layout_for_value_layout*
   .text._RNvNtNtNt*5herma6engine4text8spelling5spell*)
 *(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVechE8grow_one*)
-*(.text._RNvX*NtNt*4core3str7patternReNt*7Pattern15is_contained_in*)
-*(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt*)
 *(.text._RINvNvX*Nt*10serde_json2deINt*9SeqAccesspENtNt*10serde_core2de9SeqAccess17next_element_seed16has_next_elementNtNt*4read7StrReadE*5herma*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer15deserialize_seqINtNvX*Nt*5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserialize10VecVisitorN*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE7end_seq*5herma*
@@ -553,6 +532,7 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapyuNtNtNt*3std4hash6random11RandomStateE6insert*5herma*
   .text._RNvM*Nt*9hashbrown3rawINt*12RawIterRangeTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE3new*
   .text._RNvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE14insert_no_grow*
+  .text._RNvM*NtNt*4core3str4iterINt*13SplitInternalAcj1_E9next_back*5herma*
   .text._RNvM*NtNt*5herma7session10task_linksNt*9TaskLinks3new*
   .text._RNvM*NtNt*5herma7session10task_linksNt*9TaskLinks7session*
   .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore3new*
@@ -618,7 +598,6 @@ SECTIONS { .text.common : {
   .text._RNvNtNtNt*5herma6engine7effects5lower10lower_from*
   .text._RNvNtNtNt*5herma6engine7effects5lower11first_state*
   .text._RNvNtNtNt*5herma6engine7effects5lower8lower_as*
-  .text._RNvNtNtNt*5herma6engine7effects5lower8lower_in*
   .text._RNvNtNtNt*5herma6engine7effects5paths4real*
   .text._RNvNtNtNt*5herma6engine7effects5paths6follow*
   .text._RNvNtNtNt*5herma6engine7effects5paths7shallow*
@@ -673,7 +652,7 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6String*ENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*5herma6engine7effects5lowerNt*7LoweredNtNt*4core7default7Default7default*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNtNt*3std11coll*
-  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*3rev3RevINtNt*6filter6FilterINtNtNt*3str4iter5SplitcENC*
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*3rev3RevINtNt*6filter6FilterINtNtNt*3str4iter5SplitAcj1*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTNtNt*6string6StringI*NtNtNtNt*5herma6engine7effects4flow6OriginEEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6String*ENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3set8BTreeSetNtNt*3std4path7PathBufEENtNtNt*4core3ops4drop4Drop4drop*5herma*
@@ -693,18 +672,22 @@ SECTIONS { .text.common : {
 *(.text._RINvNt*4core3ptr*NtNt*5herma5event5EventE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma4hook3run11SupervisionE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma4hook5setup5SetupE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call8ToolCallE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNt*5boxed3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCNvM*NtNt*5her*
-  .text._RNvM*NtNt*5herma4hook10supervisorNt*6Worker6answer*)
+  .text._RNvM*NtNt*5herma4hook10supervisorNt*6Worker6answer*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma5event4call4ExitENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text._RNvNtNtNt*5herma4host6hermes4wire5reply*
+  .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5reply*)
 *(.text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEE*
   .text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintNtNt*5alloc6string6StringE*
+  .text._RINvMNtNt*5herma4host7payloadNt*7Payload5fieldNtNt*5alloc6string6StringE*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*5value5ValueEEE*5herma*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionINtNt*5alloc5boxed3BoxNtNt*3raw8RawValueEEE*5herma*
   .text._RINvNt*3std2fs8metadataRNtNt*4path4PathE*5herma*
   .text._RINvNt*3std3env3varReE*5herma*
-  .text._RINvNt*4core3ptr*NtNtNt*5herma5event4call7OutcomeE*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*10serde_json5value5ValueEENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc3vec3VecNtNt*3std4path7PathBufEENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEENt*11Deserialize11deserializeQINtNt*2de12DeserializerNtNt*4read7StrReadEE*5herma*
@@ -712,7 +695,6 @@ SECTIONS { .text.common : {
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionINtNt*5alloc5boxed3BoxNtNt*10serde_json3raw8RawValueEENtNt*5error5ErrorEINt*7Context*E12with_contextNtNt*6string6StringNCINv*
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNtNt*5herma4host7payload7PayloadNtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6StringNCNvM*6object0E*
   .text._RINvYINtNtNtNt*4core4iter8adapters3rev3RevNtNt*3std4path10ComponentsENtNtNt*6traits8iterator8Iterator5eq_by*NCINvY*2eq*E0E*5herma*
-  .text._RNCNvNtNtNt*5herma4host6hermes4wire8terminals_0*
   .text._RNvMNt*5herma4homeNt*4Home22expecting_default_host*
   .text._RNvMNtNt*5herma4host7payloadNt*7Payload6object*
   .text._RNvNt*3std3env4__var*
@@ -727,18 +709,30 @@ SECTIONS { .text.common : {
   .text._RNvYNtNtNt*5herma4host6hermes6HermesNt*4Host5guest*)
 *(.text._RINvNt*10serde_json4read12parse_escapeNt*9SliceReadE*
   .text._RNvM*Nt*5alloc3vecINt*3VechE7reserve*10serde_json*)
+*(.text._RINvM*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE6retainNCNvM*Nt*5Specs6selects1_0E*
+  .text._RINvMNt*4core3stre16trim_end_matchesNCNCNvMNtNtNtNt*5herma6engine7effects8programs9processesNtNt*8lowering8Lowering15picks_a_runtime00E*
+  .text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6ClonedINtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selec*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inENtNtNt*6traits8iterator8Iterator8try_folduQNCINvX*INt*12*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6ClonedINtNt*6filter6Fi*
+  .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEENCNvM*Nt*5Specs6selects0_0EENtNtNt*
+  .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNt*3map12map_try_fold*INtNt*6result6ResultINtNt*5alloc2rc2RcNtNtNtNt*
+  .text._RNvM*Nt*5alloc3stre12to_lowercase*
+  .text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE9next_back*5herma*
+  .text._RNvM*NtNtNt*5herma6engine7effects4specNt*5Specs6select*
+  .text._RNvMNt*4core5sliceSh9ends_with*5herma*
+  .text._RNvNtNt*5herma6engine4path9file_name*
+  .text._RNvNtNt*5herma6engine5packs8programs*
+  .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6Cloned*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapI*
+  .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked9file_name*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE16dealloc*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE17dealloc*
   .text._RNvNtNt*5herma6engine4path4join*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree9enclosing*
   .text._RNvYNtNtNt*5herma3sys7machine11RealMachineNtNtNt*6engine7machine7Machine6exists*)
-*(.text._RINvM*NtNt*4core3str7patternNt*14TwoWaySearcher4nextNt*9MatchOnlyE*5herma*
-  .text._RINvMNt*4core3stre16trim_end_matchesNCNvNtNtNt*5herma6engine7secrets5names4kinds_0E*
-  .text._RINvMNt*4core3stre18trim_start_matchesAcj2_E*5herma*
-  .text._RINvYINtNtNt*4core3str4iter5SplitcENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5checkReQNCNvNtNtNt*5herma6engine7secrets5names4kind0E0INtNtNt*3ops12control_flow11ControlFlow*E*
-  .text._RNvM*NtNt*4core3str7patternNt*11StrSearcher3new*
-  .text._RNvNtNtNt*5herma6engine7secrets5names4kind*
-  .text._RNvX*NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher10next_match*)
+*(.text._RNvX*NtNt*4core3str7patternReNt*7Pattern15is_contained_in*)
+*(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt7Display3fmt*)
 *(.text._RINvM*Nt*4core5arrayAINtNt*6option6OptionReEj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitI*jEEINt*7Wrapped*NCNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchors5_0EE*
   .text._RINvM*Nt*4core5arrayARej2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitNtNt*5alloc6string6StringEINt*7Wrapped*NCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors00EE*
   .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3Vec*EE3geteE*5herma*
@@ -785,7 +779,6 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*5alloc5sliceSINtNt*3vec3VecNtNtNtNt*5herma6engine7effects6action6ActionEINt*6Concat*E6concat*
   .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedINtNt*6option6OptionjEI*ReENCNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchors5_0EINtNt*8function5FnMutT*EE8call_mut*
   .text._RNvX*NtNt*4core3ops9try_traitINt*7WrappedNtNt*5alloc6string6StringReNCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors00EINtNt*8function5FnMutT*EE8call_mut*
-  .text._RNvX*NtNt*4core3str4iterINt*5SplitcENtNtNtNt*4iter6traits8iterator8Iterator4next*5herma*
   .text._RNvX*NtNt*4core5array5drainQINt*5DrainINtNt*6option6OptionReEKj2_INtNtNt*3ops9try_trait7WrappedI*jE*NCNvMNtNtNt*5herma6engine4path6placesNt*7Anchors6anchors5_0EEINtNt*8function5FnMutTjEE8call_m*
   .text._RNvX*NtNt*4core5array5drainQINt*5DrainReKj2_INtNtNt*3ops9try_trait7WrappedNtNt*5alloc6string6String*NCNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors00EEINtNt*8function5FnMutTj*
   .text._RNvX*NtNt*5herma4hook5setupNt*5SetupNtNt*4core5clone5Clone5clone*
@@ -800,6 +793,7 @@ SECTIONS { .text.common : {
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNt*5herma6engine4path6places7AnchorsE8try_initNCINv*11get_or_initNCNvMNtNtNt*6policy5facts6placesNt*5Facts7anchorss_0E0zE*
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNtNtNtNt*5herma6engine6policy5facts9workspace10WorkspacesE8try_initNCINv*11get_or_initNCNvM*Nt*5Facts10workspaces0E0zE*)
 *(.text._RINvNt*4core3ptr*NtNtNt*5herma7session7tracker7TrackerE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects5lower7LoweredE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect6EffectE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect6TargetE*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionEE9drop_slow*
@@ -807,13 +801,11 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEENtNtNt*3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEENtNtNt*3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNt*5herma7session9ownership5ClaimEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableENtNtNt*4core3ops4drop4Drop4drop*)
-*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma5event4call4ExitENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RNvNtNtNt*5herma4host6hermes5tools7actions*
   .text._RNvNtNtNt*5herma6engine7effects5lower18remembered_folders*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host7actions*)
-*(.text._RINvMNt*4core3stre16trim_end_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*
-  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6engine4edit4EditE8grow_one*)
 *(.text._RINvM*NtNt*3std6thread5localINt*8LocalKeyINtNt*4core4cell7RefCellINtNtNtNt*5alloc11collections5btree3map8BTreeMapPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEE4withNCINvM*15wit*
   .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramENt*4LeafE8new_leafNtNt*5alloc6GlobalE*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEE*
@@ -850,8 +842,13 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine7effects4spec4FormE8grow_one*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecTOhFUKC*EuENtNt*3std5alloc6SystemE8grow_one*
   .text.unlikely._RNvMNtNtNtNt*3std3sys12thread_local6native5eagerINt*7StorageINtNt*4core4cell7RefCellINtNtNtNt*5alloc11collections5btree3map8BTreeMapPhINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7Pr*)
-*(.text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects5lower7LoweredE*)
-*(.text._RNvNtNtNt*5herma6engine7secrets5names14is_secret_name*)
+*(.text._RINvM*NtNt*4core3str7patternNt*14TwoWaySearcher4nextNt*9MatchOnlyE*5herma*
+  .text._RINvMNt*4core3stre16trim_end_matchesNCNvNtNtNt*5herma6engine7secrets5names4kinds_0E*
+  .text._RINvMNt*4core3stre18trim_start_matchesAcj2_E*5herma*
+  .text._RINvYINtNtNt*4core3str4iter5SplitcENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5checkReQNCNvNtNtNt*5herma6engine7secrets5names4kind0E0INtNtNt*3ops12control_flow11ControlFlow*E*
+  .text._RNvM*NtNt*4core3str7patternNt*11StrSearcher3new*
+  .text._RNvNtNtNt*5herma6engine7secrets5names4kind*
+  .text._RNvX*NtNt*4core3str7patternNt*11StrSearcherNt*8Searcher10next_match*)
 *(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionTNtNtNt*10serde_core7private7content7Content*EEENtNtNt*3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3setINt*4IterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked11has_unknown*
@@ -862,42 +859,43 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EE10dying_next*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEE10dying_next*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringNtNtNtNt*5herma6engine6policy4rule7VerdictE10dying_next*
+  .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo5named5StakeE10take_front*
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*5herma6report8NotSavedENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine4edit4EditENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy4file13ToolArgumentsENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy4rule7ExampleENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy9elsewhere9ElsewhereENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine6policy4file13ToolArgumentsENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma6engine5packs5PlaceINtNt*5alloc2rc2RcSNtNt*6string6StringEEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3Vec*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNt*5herma6engine6policy4rule7VerdictENtNtNt*4core3ops4drop4Drop4drop*)
-*(.text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RNvNtNtNt*5herma4host6hermes5edits2of*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host11incidentals*
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5edits*)
-*(.text._RNvNtNt*3std3sys2fs8read_dir*)
-*libc*.a:opendir[-.]*(.text*)
-*(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryemE*5herma*
-  .text._RNvX*4itoamNt*8Unsigned3fmt*)
+*(.text._RINvMNt*4core3stre16trim_end_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*
+  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6engine4edit4EditE8grow_one*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecTINtNtNt*4core3ops5range5RangejEReEE14extend_trustedINtNtNtNt*4iter8adapters3map3MapINtNt*9into_iter8IntoIter*ENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0EE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*T*ReEuNCNvNtNtNt*5herma6engine7secrets6*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterINtNtNt*3ops5range5RangejEENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0ENtNtNt*6traits8iterator8Iterator4fol*
-  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6search*
+  .text._RNvNtNtNt*5herma6engine7secrets5names14is_secret_name*
   .text._RNvNtNtNt*5herma6engine7secrets6tokens4find*
-  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNt*4drop4Drop4drop*
-  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNt*4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*7sources7from_fn6FromFnNCINvNtNtNt*5herma6engine7secrets5spans4runsNCNvNt*6tokens4find0E0ENC*s_0ENC*s0_0ENtN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTINtNtNt*4core3ops5range5RangejEReEEINt*18SpecFromIterNested*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*7sources*)
 *(.text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNt*4core5clone5Clone5clone*5herma*)
-*(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNtNt*5herma4undo5named5StakeE10take_front*
-  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6policy9elsewhere9ElsewhereENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma6engine6policy4file13ToolArgumentsENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3Vec*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
-  .text._RNvXNtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text._RNvNtNt*3std3sys2fs8read_dir*)
+*libc*.a:opendir[-.]*(.text*)
+*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6search*)
 *(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*6rustls4msgs9handshake16EchConfigPayloadENtNtNt*4core3ops4drop4Drop4drop*5herma*)
-*(.text._RNvM*Nt*3std4timeNt*10SystemTime14duration_since*
-  .text._RNvNtNt*5herma3sys2fs12open_private*)
+*(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryemE*5herma*
+  .text._RNvX*4itoamNt*8Unsigned3fmt*)
+*(.text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNt*4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNt*4drop4Drop4drop*5herma*)
+*(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write10write_char*)
 *(.text._RINvM*Nt*5alloc2rcINt*2RcSNtNtNt*5herma6engine5value5ValueE15from_iter_exactINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*6string6StringENCNvMNtNt*7effects8loweringNt*5Frame*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random*
   .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionE3get*E*
@@ -1001,9 +999,9 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionTNtNtNt*10serde_core7private7content7Content*EEE8grow_one*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNtNtNt*3std2io8buffered9bufreader9BufReaderNtNt*2fs4FileEE8grow_one*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6replay5tally7ExampleE8grow_one*)
-*(.text._RINvMNt*4core3stre12trim_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*)
-*(.text._RNvNt*5alloc4sync32arcinner_layout_for_value_layout*)
 *(.text._RINvNt*3std2fs8read_dirNtNt*4path7PathBufE*5herma*)
+*(.text._RNvM*Nt*3std4timeNt*10SystemTime14duration_since*
+  .text._RNvNtNt*5herma3sys2fs12open_private*)
 *(.text._RNvMNtNtNt*5herma6engine7effects8programsNt*4Call6syntax*)
 *(.text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutReNtNt*7set_val9SetValZSTNt*14LeafOrInternalE11search_tree*E*5herma*
@@ -1076,12 +1074,13 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7effects4flow6OriginEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters6cloned6ClonedINtNt*10filter_map9FilterMapNtNt*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VeccEINt*18SpecFromIterNestedcINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*6filter6FilterNtNtNt*3str4iter5CharsNCNvXNtNtNt*5herma6engine5value5m*
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked9scrambled*)
+*(.text._RINvMNt*4core3stre12trim_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*)
+*(.text._RNvNt*5alloc4sync32arcinner_layout_for_value_layout*)
 *(.text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNCNvX*NtNtNt*5herma6engine7effects4specNt*9SelectorsINtNt*7convert7TryFromNt*8WordListE8try_from0ENt*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNCNvX*NtNtNt*5herma6engine7effects4specNt*9SelectorsINtNt*7convert7TryFromNt*8WordListE8try_from0ENtNtNt*6trait*
   .text._RINvXNvNtNtNt*5herma6engine7effects4specs2_1__Nt*9SelectorsNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*3map3MapNtNtNt*3str4iter20SplitAsciiWhitespaceNCNvX*NtNtNt*5herma6engine7effects4specNt*9SelectorsINtNt*7convert7TryFromNt*8WordListE8try_fro*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine7effects4spec8SelectorEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*3map3MapNtNtNt*3str4iter20SplitAsciiWhi*)
-*(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write10write_char*)
 *(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalENt*2KVE14next_leaf_edge*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*4LeafENt*4EdgeE7next_kv*5herma*)
 *(.text._RINvNt*4core3ptr*NtNtNt*3std2io5error5ErrorE*)
@@ -1097,7 +1096,9 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects9arguments4FlagENCNvM*Nt*9Arguments6values0ENC*s_0ENtNtNt*6tr*
   .text._RNvX*NtNtNtNt*5herma6engine7effects4bash5stateNt*5StateNtNt*4core5clone5Clone5clone*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engi*)
-*(.text._RINvNt*4core3ptr*NtNtNt*5herma5guard6memory6MemoryE*)
+*(.text._RINvNt*4core3ptr*NtNtNt*5herma4hook6answer6AnswerE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5guard6memory6MemoryE*
+  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*5boxed3BoxDINtNtNt*4core3ops8function5FnMutuEp6OutputINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorENtNt*6marker4SyncNt*4SendEL_EENtNt*4drop4Drop4drop*5herma*)
 *(.text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3map3MapINtNt*10filter_map9FilterMapINtN*
   .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNt*8adapters12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNt*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects4flow6OriginENtNtNtNt*4core4iter6traits8iterator8Iterator8try_folduNCINvNtNt*8adapters10filter_map19filter_map_try_fold*
@@ -1109,7 +1110,6 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*4core5array4iter10iter_innerAINtNtNt*3mem12maybe_uninit11MaybeUninitINtNt*6option6OptionINtNt*5alloc3vec3VechEEEj1_Nt*11PartialDrop12partial_drop*5herma*
   .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNtNt*5array4iter8IntoIterINtNt*6result6ResultcNtNtNt*5herma6engine6budget5LimitEKj1_EINtNt*3map3MapINtNt*10filter_map9FilterMa*
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked9unglobbed*)
-*(.text._RINvMNt*4core3stre18trim_start_matchescE*5herma*)
 *(.text._RINvNt*3std4path8absoluteRNt*7PathBufE*5herma*
   .text._RNvMNtNt*5herma5guard6gatherNt*5Guard6gather*
   .text._RNvMNtNt*5herma5guard6gatherNt*5Guard7tracker*
@@ -1120,12 +1120,23 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects8programs9analysers8AnalyserENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read*
   .text._RINvXNvNtNtNtNt*5herma6engine7effects8programs9analysers1__Nt*8AnalyserNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvXNvXNvNtNtNtNt*5herma6engine7effects8programs9analysers1__Nt*8AnalyserNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
-*(.text._RINvNt*4core3ptr*NtNtNt*5herma4hook6answer6AnswerE*
-  .text._RNvX*Nt*5alloc3vecINt*3VecINtNt*5boxed3BoxDINtNtNt*4core3ops8function5FnMutuEp6OutputINtNt*6result6ResultuNtNtNt*3std2io5error5ErrorENtNt*6marker4SyncNt*4SendEL_EENtNt*4drop4Drop4drop*5herma*)
-*(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*6string6StringE*5herma*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma6report7WaitingENtNtNt*4core3ops4drop4Drop4drop*)
 *(.text._RNvM*Nt*3std4pathNt*4Path10is_symlink*)
 *(.text._RNvM*NtNtNtNt*5herma6engine7effects8programs9analysersNtNt*8lowering8Lowering7analyse*)
+*(.text._RINvMNt*4core3stre18trim_start_matchescE*5herma*)
+*(.text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionbENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
+  .text._RNvX*Nt*5alloc6stringNt*6StringINtNt*4core7convert4FromINtNt*6borrow3CoweEE4from*)
+*(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*6string6StringE*5herma*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma6report7WaitingENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VecNtNt*6string6StringEE8grow_one*5herma*)
+*(.text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalENt*14LeafOrInternalENt*2KVE7*)
+*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator4foldNtNt*6string6StringQNCNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNvNtNtNt*5herma6engine7effects8programs5owned0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callNtNt*5alloc6s*
+  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterator4foldNtNt*6string6StringNCNvMNtNtNtNt*5herma6eng*
+  .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments5value*
+  .text._RNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_command*
+  .text._RNvNtNtNt*5herma6engine7effects8programs5owned*
+  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterReENCNvNtNtNt*5herma6engine7effects8*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNt*4drop4Drop4drop*5herma*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine6redact7SuspectE14extend_trustedINtNtNtNt*4core4iter8adapters3map3MapINtNt*9into_iter8IntoIterTINtNtNt*3ops5range5RangejEINtNt*6option6OptionReEEE*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine6redact5words7CommandE6retainNCNv*5splits0_0E*
   .text._RINvM*Nt*5alloc3vecINt*3VecTRNtNtNtNt*5herma6engine6redact5words4WordjEE16extend_desugaredINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterINtNt*
@@ -1151,6 +1162,7 @@ SECTIONS { .text.common : {
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNt*4jiff9timestamp9TimestampE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeNtNtNt*5herma5audit5entry4KindE*
   .text._RINvYINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNt*5herma6engine6redact7SuspectENtNtNtNt*4core4iter6traits8iterator8Iterator9partitionINt*3Vec*ENCNvNt*7outline4sort0E*
+  .text._RNCINvNtNt*5herma6engine6budget5asideINtNt*5alloc3vec3VecNtNt*6redact7SuspectENCNvM*Nt*8Redactor6hidden0E0*
   .text._RNCNvNtNtNt*5herma6engine6redact7outline4sorts_0*
   .text._RNvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma6engine6redact7SuspectE7reserve*
   .text._RNvM*NtNt*4jiff3fmt6bufferNt*14BorrowedBuffer14write_fraction*
@@ -1199,18 +1211,6 @@ SECTIONS { .text.common : {
   .text._RNvYINtNt*4jiff3fmt11StdFmtWriteQNtNt*4core3fmt9FormatterENt*5Write10as_mut_vec*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6recall4note7PassageE8grow_one*)
 *libc*.a:pread64[-.]*(.text*)
-*(.text._RINvX*NtNt*10serde_core2de5implsINtNt*4core6option6OptionbENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
-  .text._RNvX*Nt*5alloc6stringNt*6StringINtNt*4core7convert4FromINtNt*6borrow3CoweEE4from*)
-*(.text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*3vec3VecNtNt*6string6StringEE8grow_one*5herma*)
-*(.text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalENt*14LeafOrInternalENt*2KVE7*)
-*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterReENtNtNtNt*4core4iter6traits8iterator8Iterator4foldNtNt*6string6StringQNCNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_*
-  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterReENCNvNtNtNt*5herma6engine7effects8programs5owned0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callNtNt*5alloc6s*
-  .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*6option8IntoIter*EENtNtNt*6traits8iterator8Iterator4foldNtNt*6string6StringNCNvMNtNtNtNt*5herma6eng*
-  .text._RNvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments5value*
-  .text._RNvMNtNtNtNt*5herma6engine7effects8programs3gitNtNt*8lowering8Lowering11git_command*
-  .text._RNvNtNtNt*5herma6engine7effects8programs5owned*
-  .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterReENCNvNtNtNt*5herma6engine7effects8*
-  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNt*4drop4Drop4drop*5herma*)
 *(.text._RNvNtNt*5herma9approvals5pause12paused_until*
   .text._RNvNtNt*5herma9approvals5pause6paused*)
 *(.text._RNvMNtNtNtNt*5herma6engine6policy5facts6savingNt*5Facts12is_read_only*)
@@ -1236,7 +1236,7 @@ SECTIONS { .text.common : {
   .text._RINvM*Nt*5alloc2rcINt*2RcSI*NtNtNtNt*5herma6engine6policy4rule4RuleEE19allocate_for_layoutNCNvM*21allocate_for_slice_in0NC*s_0E*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE16extend_desugaredINtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*6option4IterNtNtNtNt*6policy7confine8settings11Confi*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE5drainINtNtNt*4core3ops5range7RangeTojEE*
-  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE6retainNCNvNtNt*6policy5judge13judge_effectss3_0E*
+  .text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects6effect6EffectE6retainNCNvNtNt*6policy5judge13judge_effectss2_0E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine5shell3ast4SpanuEE7reserveNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomS*
   .text._RINvM*NtNt*5alloc3vec6spliceINtNt*5drain5DrainNtNtNtNt*5herma6engine7effects6effect6EffectE4fillINtNt*9into_iter8IntoIter*EE*
@@ -1247,6 +1247,7 @@ SECTIONS { .text.common : {
   .text._RINvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials4withINtNt*5alloc3vec3VecNt*6SecretEE*
   .text._RINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0E*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEE*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementEE*
   .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters5chain5ChainINtNt*7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*3map3MapI*TINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11cr*
   .text._RINvNt*4core3ptr*NCNvNtNt*5herma5guard6before4tools2_0E*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy4file6PolicyE*
@@ -1254,7 +1255,6 @@ SECTIONS { .text.common : {
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy8findings7MatcherE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0EI*INtNt*6cloned6ClonedINtNt*6f*
   .text._RINvNtNt*4core5slice5index5rangeINtNtNt*3ops5range7RangeTojEE*5herma*
-  .text._RINvNtNt*5herma6engine6budget10affordableRNtNtNt*6policy8findings7FindingRINtNt*5alloc3vec3Vec*EE*
   .text._RINvNtNt*5herma6engine6budget6withinINtNt*4core6result6ResultNtNtNt*6policy5judge9JudgementNt*6anyhow5ErrorENCNv*5judge0E*
   .text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read7StrReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNt*5herma6engine6policy4rules_1__Nt*7Ve*
   .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNtNt*5herma6engine7effects4spec8WordListEE*
@@ -1267,7 +1267,7 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc5boxed3BoxNtNtNtNt*5herma6engine6policy4rule4RuleENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7secrets11credentials6SecretENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14exten*
   .text._RINvX*NtNtNt*4core4iter6traits8iteratorQINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7effects6effect6EffectENt*8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14extend_tru*
-  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine6policy8findings7FindingENCNvNt*5judge13judge_effectss0_0ENC*s1_0ENCINvX*Nt*9hash*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine6policy8findings7FindingENCNvNt*5judge13judge_effectss_0ENC*s0_0ENCINvX*Nt*9hashb*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6cloned6ClonedINtNt*6filter6FilterINtNtNt*5slice4iter4IterINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEENCNvM*Nt*4fileNt*6Policy11*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*9enumerate9EnumerateINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectEENCNvNtNt*6policy8findings9strictest0ENtNtNt*6traits8i*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5j*
@@ -1372,10 +1372,11 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11try_reserve*5herma*)
 *(.text._RNvM*Nt*3std4pathNt*4Path6is_dir*
   .text._RNvNtNt*5herma3sys2fs8has_room*)
-*(.text._RNCNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads0*
-  .text._RNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads*
-  .text._RNvX*NtNt*4core3str4iterNt*15SplitWhitespaceNtNtNtNt*4iter6traits8iterator8Iterator4next*)
+*(.text._RINvYINtNtNt*4core3str4iter5SplitNt*12IsWhitespaceENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5checkReQNt*10IsNotEmptyE0INtNtNt*3ops12control_flow11ControlFlow*EE*5herma*
+  .text._RNCNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads0*
+  .text._RNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads*)
 *(.text._RINvMNtNt*5herma4undo5saverNt*5Saver4saveNCNCNvNtNt*5guard6before4tool00E*
+  .text._RNCNvNtNt*5herma5guard6before4tool0*
   .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore5watch*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts9ownershipNt*5Facts8may_make*
   .text._RNvX*9hashbrownNtNtNtNt*5herma6engine7effects4verb4VerbINt*10Equivalent*E10equivalent*
@@ -1446,8 +1447,7 @@ SECTIONS { .text.common : {
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6Stri*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNtNtNt*11collections5btree3set8BTreeSetNtNt*6string6Stri*
   .text._RINvYQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEENtNt*10serde_core3ser10Serializer11collect_seqRINtNtNtNt*11collections5btree3set8BTreeSetNtNt*6string6StringEE*5herma*)
-*(.text._RINvNt*4core3ptr*NtNt*5alloc6string6StringE*5herma*
-  .text._RINvNt*4core3ptr*NtNvX*NtNt*5alloc5boxed7convertINt*3BoxDNtNt*5error5ErrorNtNt*6marker4SyncNt*4SendEL_EINtNt*7convert4FromNtNt*6string6StringE4from11StringErrorE*5herma*
+*(.text._RINvNt*4core3ptr*NtNvX*NtNt*5alloc5boxed7convertINt*3BoxDNtNt*5error5ErrorNtNt*6marker4SyncNt*4SendEL_EINtNt*7convert4FromNtNt*6string6StringE4from11StringErrorE*5herma*
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree4head*
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree4open*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree4read*)
@@ -1518,13 +1518,13 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine4path6places9CandidateEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*7patte*
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNtNtNt*5herma6engine4path6places9CandidateEE8try_initNCINv*11get_or_initNCNvMNtNtNt*6policy5facts6effectNt*11EffectFacts10ca*)
 *(.text._RNvNtNtNt*5herma6engine7effects5files6socket*)
-*(.text._RINvMNtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0E3newNtNtNt*4core3ops5range9RangeFullE*
-  .text._RNvX*NtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0ENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*NtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0ENtNtNtNt*4core4iter6traits8iterator8Iterator4next*)
 *(.text._RINvX*Nt*10serde_json2deINt*17UnitVariantAccessNtNt*4read7StrReadENtNt*10serde_core2de10EnumAccess12variant_seedINtNt*4core6marker11PhantomDataNtNvXNvNtNtNt*5herma6engine7effects4specs0_1__Nt*6*
   .text._RINvXNvNtNtNt*5herma6engine7effects4specs0_1__Nt*6PrintsNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*
   .text._RINvXNvXNvNtNtNt*5herma6engine7effects4specs0_1__Nt*6PrintsNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
 *(.text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator3any5checkReNCINvNtNtNt*5herma6engine6policy4lint7unknownINtNtNt*8adapters5chain5ChainI*I*I*INtNt*3map3MapINtN*)
+*(.text._RINvMNtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0E3newNtNtNt*4core3ops5range9RangeFullE*
+  .text._RNvX*NtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0ENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5alloc3vec10extract_ifINt*9ExtractIfNtNt*6string6StringNCNvNtNtNt*5herma6engine6redact5words5split0ENtNtNtNt*4core4iter6traits8iterator8Iterator4next*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7effects9arguments7OperandE5drainINtNtNt*4core3ops5range7RangeTojEE*
   .text._RINvM*NtNtNt*4core4iter8adapters8peekableINt*8PeekableINtNt*9enumerate9EnumerateINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEEE7next_ifNCNCNvM*NtNtNtNt*5herma6en*
   .text._RINvM*NtNtNt*5herma6engine7effects9argumentsNt*9Arguments8completeINtNtNtNt*4core4iter8adapters5chain5ChainINtNt*6filter6FilterINtNtNt*3str4iter5SplitAcj3_ENCNv*12alternatives0ENt*20SplitAsciiW*
@@ -1552,6 +1552,7 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*6string6StringENvM*6as_strEE9from_iter*5herma*
   .text._RNvX*NtNt*5alloc3vec5drainINt*5DrainNtNtNtNt*5herma6engine7effects9arguments7OperandENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects4spec8SelectorEINtNt*5alloc3vec3VecReENCNvMNtNt*8programs3fitNt*3Fit8selected0ENtNtNt*6t*
+  .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core5clone5Clone5clone*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects4spec8SelectorE*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNt*5herma6report8NotSavedE8grow_one*)
 *(.text._RNvMNtNtNtNt*5herma6engine6policy5facts7secretsNt*5Facts14is_secret_file*)
@@ -1582,7 +1583,6 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNt*4core6option8IntoIter*EE9from_iter*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters4take4TakeINtNt*6copied6CopiedINtNtNt*5slice4iter4Iter*EEEE9from_iter*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNt*10filter_map9FilterMapNtNtNt*3str4iter5CharsNCNvMNtNtNt*5herma6engine7effects4flowNt*7Origins2of0EENtNtNt*6traits8iterator8Iterator9size_h*
-  .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*6TargetNtNt*4core5clone5Clone5clone*
   .text._RNvYINtNtNtNt*4core4iter8adapters4skip4SkipINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEEENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
   .text._RNvYINtNtNtNt*4core4iter8adapters6copied6CopiedINtNtNt*5slice4iter4IterReEENtNt*3zip27TrustedRandomAccessNoCoerce4size*5herma*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4flow6OrigincEE14reserve_rehashNCINvNt*3map11make_hasher*cNtNtNt*3std4hash6random11RandomStateE0E*
@@ -1592,16 +1592,16 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecReE8grow_one*10ureq_proto*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*10ureq_proto*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11finish_grow*12regex_syntax*)
-*(.text._RNvX*9hashbrownNtNt*5alloc6string6StringINt*10Equivalent*E10equivalent*5herma*)
+*(.text._RNvX*9hashbrownjINt*10EquivalentjE10equivalent*5herma*)
 *(.text._RNvMNtNtNt*5herma6engine7effects6effectNt*6Effect10local_path*)
 *(.text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalENt*2KVE7into_kv*)
+*(.text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts10workspaces*)
 *(.text._RINvNt*10serde_json3ser18format_escaped_strQNtNvX*Nt*5valueNt*5ValueNtNt*4core3fmt7Display3fmt15WriterFormatterNt*16CompactFormatterE*
   .text._RINvXNtNt*10serde_json5value3serNt*5ValueNtNt*10serde_core3ser9Serialize9serializeQINtNt*3ser10SerializerQNtNvX*NtNt*4core3fmt7Display3fmt15WriterFormatterEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQNtNvX*Nt*5valueNt*5ValueNtNt*4core3fmt7Display3fmt15WriterFormatterNt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryNtNt*5alloc6str*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINt*13LazyLeafRangeNtNtNt*4node6marker5DyingNtNt*6string6StringNtNt*10serde_json5value5ValueE10init_front*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*14LeafOrInternalENt*2KVE14next_leaf_edge*
   .text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5ImmutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*4LeafENt*4EdgeE7next_kv*)
-*(.text._RNvMNtNtNt*5herma6engine6policy5factsNt*5Facts10workspaces*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*10serde_json5value5ValueNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*NtN*
   .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*4LeafENt*4EdgeE16insert_recursingNtNt*5alloc6GlobalNCNvM*NtNt*3map5*
   .text._RINvM*NtNtNt*5alloc11collections5btree6searchINtNt*4node7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*4toml5value5ValueNt*14LeafOrInternalE11search_tree*E*5herma*)
@@ -1610,15 +1610,14 @@ SECTIONS { .text.common : {
 *(.text._RNvMNtNt*5herma6engine5valueNt*5Value11has_unknown*)
 *(.text._RNvX*NtNtNt*5herma6engine4path7patternNt*11PathPatternNtNt*4core3fmt7Display3fmt*
   .text._RNvX*NtNtNt*5herma6engine7effects6effectNt*8LocationNtNt*4core3fmt7Display3fmt*)
+*(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5depth*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern6public*
+  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern7lies_in*)
 *(.text._RNvXNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmtNt*15WriterFormatterNtNt*3std2io5Write5flush*)
 *(.text._RINvM*Nt*5alloc3stre7replacecE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterhENCNvNt*5alloc3str13replace_ascii0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callhNCINvM*Nt*3vecINt*3VechE14ex*
   .text._RNvNtNt*5herma6engine4text8one_line*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VechEINt*18SpecFromIterNestedhINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterhENCNvNt*3str13replace_ascii0EE9from_iter*5herma*)
-*(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5depth*
-  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern6public*
-  .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern7lies_in*)
-*(.text._RNvNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt9write_str*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNtNtNt*4core4iter8adapters6cloned6ClonedINtNtNt*5slice4iter4Iter*EEE*5herma*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE6retainNCNvNtNtNt*5herma6engine7effects5paths8matchings_0E*
   .text._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNt*6string6StringEE15get_or_try_initNCINv*11get_or_initNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts11guard_paths0E0zE*
@@ -1667,6 +1666,7 @@ SECTIONS { .text.common : {
   .text.unlikely._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNt*6string6StringEE8try_initNCINv*11get_or_initNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts11guard_paths0E0zE*)
 *(.text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering5touch*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering8touch_at*)
+*(.text._RNvNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmt9write_str*)
 *(.text._RNvMNtNtNtNt*5herma6engine6policy5facts9workspaceNt*10Workspaces15project_in_home*)
 *(.text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VechEINt*10SpecExtendRhINtNtNt*4core5slice4iter4IterhEE11spec_extend*5herma*)
 *(.text._RINvM*Nt*5alloc3stre7replaceReE*5herma*
@@ -1688,7 +1688,7 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainI*INtNt*6option8IntoIterReEINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEE*ENtNtNt*6traits8iterator8Iterator8try_f*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapI*INtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENCNvM*NtNtNt*5herma6engine6policy4fileNt*6P*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENtNtNt*6traits8iterator8Iterator4fold*NCINvNt*3map8map_fold*
-  .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdssd_0*
+  .text._RNCNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts11holds_guard00*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdsse_0*
   .text._RNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy7fill_in*
   .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location5swept*
@@ -1732,8 +1732,7 @@ SECTIONS { .text.common : {
 *(.text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6option4IterNtNtNt*5herma5event4call5AliasENCNvM*Nt*8ToolCall13argument_name0ENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvM*Nt*7flattenINt*
   .text._RNvMNtNt*5herma5event4callNt*8ToolCall13argument_name*
   .text._RNvMNtNt*5herma5event4callNt*8ToolCall8argument*)
-*(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6String*E3geteE*5herma*
-  .text._RINvMNt*4core6optionINt*6OptionNtNtNt*5herma6engine5value5ValueE6filterNCNvM*NtNtNt*4host6coding5toolsNt*4Tool7actionssa_0E*
+*(.text._RINvMNt*4core6optionINt*6OptionNtNtNt*5herma6engine5value5ValueE6filterNCNvM*NtNtNt*4host6coding5toolsNt*4Tool7actionssa_0E*
   .text._RINvX*NtNt*4core5slice4iterINt*4IterTRe*EENtNtNtNt*4iter6traits8iterator8Iterator3anyNCNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool7actionss4_0E*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapI*INtNt*6filter6FilterINtNt*7flatten7FlatMapINtNt*6option4IterNtNtNt*5herma5event4call5AliasERSTRe*ENCNvM*Nt*8ToolCall13argument_name0ENC*s_0ENC*s0_0*
   .text._RNCNvM*NtNtNt*5herma4host6coding5toolsNt*4Tool7actionss_0*
@@ -1793,21 +1792,21 @@ SECTIONS { .text.common : {
   .text._RNvYNtNtNt*4core3str4iter5BytesNtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
 *(.text._RNvM*Nt*5alloc4syncINt*3ArcShE9drop_slow*14regex_automata*
   .text._RNvM*Nt*5alloc4syncINt*3ArceE9drop_slow*4toml*)
+*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials11written_out*
+  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials9disguised*
+  .text._RNvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding6decode*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
+  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodings*
+  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_by*)
 *(.text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits12double_ended19DoubleEndedIterator5rfolduNCINvNvX*Nt*9enumerateINt*9EnumeratepE*5rfold9enumeratehuNCI*
   .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits8iterator8Iterator8try_foldINtNtNt*3num7nonzero7NonZerojENCINvNvX*Nt*9enumerateINt*9EnumeratepE*8try_f*
   .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvX*Nt*9enumerateINt*9EnumeratepE*8try_fold9enumeratehuINtNtNt*3ops12*
   .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringE8as_slice*5herma*
-  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials11written_out*
-  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials9disguised*
-  .text._RNvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding6decode*
   .text._RNvNtNtNt*5herma6engine7secrets9encodings9hex_digit*
-  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_byteNCINv*5traceINtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter7IterMutTINtNt*5range5Range*
   .text._RNvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits10exact_size17ExactSizeIterator3len*5herma*
   .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4Iterh*
-  .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5her*
-  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodings*
-  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_by*)
+  .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5her*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*11toml_parser5lexer5token5TokenE16extend_desugaredNt*5LexerE*
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNt*5alloc6string6StringNt*5ErrorEINt*7Context*E12with_context*NCNCNvNtNt*5herma3sys2fs9read_text00E*
   .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*11toml_parser*
@@ -2029,9 +2028,9 @@ SECTIONS { .text.common : {
 *(.text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvMNt*5alloc5sliceS*11sort_by_keyyNCINvM*Nt*11Credentials4withINtNt*)
 *(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE7next_kv*5herma*)
 *(.text._RINvXNvXNtNt*10serde_json5value2deNt*5ValueNtNt*10serde_core2de11Deserialize11deserializeNt*12ValueVisitorNt*7Visitor9visit_strNtNt*5error5ErrorE*5herma*)
+*(.text._RINvMNt*4core3stre10split_onceReE*5herma*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNt*7set_val9SetValZSTE27bulk_build_from_sorted_iterINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIt*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNt*6string6StringNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIt*
-  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine4path6places9CandidateE*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*7flatten7FlattenINtNt*6option4IterINtNt*5alloc3vec3VecNtNt*6string6StringEEENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNt*10f*
   .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNt*10filter_map19filter_map_try_fold*uINtNtNt*3ops12control_flow11C*
   .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker5ImmutINtNt*6borrow3CoweENtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE7into_kv*5herma*
@@ -2046,6 +2045,10 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*5alloc11collections5btree17dedup_sorted_iterINt*15DedupSortedIterNtNt*6string6StringNtNt*7set_val9SetValZSTINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*3vec9into_iter8IntoIter*ENCIN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNtNt*5slice4iter4It*)
 *(.text._RNvNtNtNt*5herma6engine7effects5lower5lower*)
+*(.text._RNvNt*3std3env7vars_os*
+  .text._RNvX*Nt*3std3envNt*6VarsOsNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNtNt*3std3ffi6os_str8OsString*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
+  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*9addr2line8function15InlinedFunctionINtNtNt*5gimli4read12endian_slice11EndianSliceNtNt*9endianity12LittleEndianEEE8grow_one*3std*)
 *(.text._RINvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials4withINtNtNtNt*4core4iter8adapters5chain5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNt*6SecretEINtNt*7flatten7FlattenINtNt*10filter_*
   .text._RINvMNtNtNt*5herma6engine7secrets7maskingNtNt*11credentials11Credentials4maskNCNvNtNt*5guard4mask6results0_0E*
   .text._RINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNvNtNt*5guard4mask6results_0E*
@@ -2053,8 +2056,8 @@ SECTIONS { .text.common : {
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadNtNtNt*10serde_core2de11ignored_any10IgnoredAnyE*5herma*
   .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNtNt*10serde_core2de11ignored_any10IgnoredAnyNtNt*10serde_json5error5ErrorEE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNvNtNt*5g*
+  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceENCINvM*NtNt*11credentials11Credentials4maskNCNvNtNt*5guard4mask6results0_0E0ENtN*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*
-  .text._RNCNvNt*5herma5guard6answer0*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE12ignore_value*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE14ignore_integer*5herma*
   .text._RNvM*Nt*3std2fsNt*8DirEntry9file_type*
@@ -2062,15 +2065,12 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNt*5herma5guard12secret_filesNt*11SecretFiles6survey*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts15secrets_in_home*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts8anchored*
-  .text._RNvNt*3std3env7vars_os*
   .text._RNvNtNt*5herma5guard4mask6result*
   .text._RNvNtNtNt*5herma6engine7secrets7masking6pieces*
-  .text._RNvX*Nt*3std3envNt*6VarsOsNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*Nt*3std3envNt*6VarsOsNtNtNtNt*4core4iter6traits8iterator8Iterator9size_hint*
   .text._RNvX*Nt*5alloc5sliceSINtNt*3vec3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*6Concat*E6concat*
   .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeNtNt*6string6StringEINtNt*4core7convert4FromA*j1_E4from*5herma*
   .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*
-  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTNtNtNt*3std3ffi6os_str8OsString*EENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNt*5herma5guard4mask14in_environment0INt*5FnMutTTNtNtNt*3std3ffi6os_str8OsString*EEE8call_mut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvNtNtNt*5herma6engine7secrets7masking6piecess_0INt*5FnMutTTjhEEE8call_mut*
   .text._RNvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*7sources7from_fn6FromFnNCNvNtNtNt*5herma6engine7secrets7masking6piecess0_0ENC*s1_0ENtNtNt*6traits8iterator8Iterator4next*
@@ -2078,26 +2078,29 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5alloc3vec9into_iter8IntoIterNtNtNtNt*5herma6engine7secrets11credentials6SecretEINtNt*7flatten7FlattenINtNt*10filter_map9FilterMapNtNt*3st*
   .text._RNvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator4next*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlatMapI*INtNt*5chain5ChainINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEEINtNt*3map3MapI*INt*7FlattenINtNt*6option8IntoIterRINtNt*5alloc3vec3VecNtN*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecI*TINtNtNt*4core3ops5range5RangejEReEEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7maski*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapI*INtNt*5chain5ChainIN*
-  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*7sources7from_fn6FromFnNCNv*
-  .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*9addr2line8function15InlinedFunctionINtNtNt*5gimli4read12endian_slice11EndianSliceNtNt*9endianity12LittleEndianEEE8grow_one*3std*)
-*(.text._RNvYINtNtNt*4core5slice4iter4IterINtNt*10jsonschema4node16KeywordValidatorNtNt*16jsonschema_value10serde_json9SerdeJsonEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*7sources7from_fn6FromFnNCNv*)
 *(.text._RINvNtNtNt*4core4iter8adapters7flatten17and_then_or_clearINt*7FlatMapINtNtNt*5slice4iter4IterTINtNtNt*3ops5range5RangejEReEEINtNt*6filter6FilterINtNt*3map3MapI*NtNtNt*3str4iter15SplitWhitespace*
-  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5check*QNCINvMNtNtNt*5herma6engine7secrets7maskingN*
-  .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceENCINvM*NtNt*11credentials11Credentials4maskNCNvNtNt*5guard4mask6results0_0E0ENtN*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*3zip3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceE*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNt*5chain5ChainI*INtNt*9into_iter8IntoIterT*)
+*(.text._RNvYINtNtNt*4core5slice4iter4IterINtNt*10jsonschema4node16KeywordValidatorNtNt*16jsonschema_value10serde_json9SerdeJsonEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
+*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5check*QNCINvMNtNtNt*5herma6engine7secrets7maskingN*
+  .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEENtNt*4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINt*3VecTINtNtNt*4core3ops5range5RangejEReEEENtNt*4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceEI*INtNt*5alloc3vec3VecTINtNtNt*3ops5range5RangejEReEEEEINt*7ZipImpl*E3new*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecI*TINtNtNt*4core3ops5range5RangejEReEEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7maski*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*3zip3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceE*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNt*5chain5ChainI*INtNt*9into_iter8IntoIterT*
   .text._RNvYINtNtNt*4core5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*)
-*(.text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceENtNtNt*4core3ops4drop4Drop4drop*)
+*(.text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEEE*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEENtNtNt*6traits8iterator8Iterator4next*5herma*)
+*(.text._RNvNtNt*5herma3sys2fs7entries*
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtNt*2fs7Rea*)
 *(.text._RINvX*NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerQI*hEEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeI*NtNt*6string6StringEE*5herma*)
 *(.text._RINvXNvNtNt*5herma5guard12secret_files1__Nt*6SurveyNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeRNtNtNt*5herma5guard12secret_files6SurveyE*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard12secret_files6SurveyE3put*)
+*(.text._RNvNtNt*5herma3sys2fs5prune*)
 *(.text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNt*6string6StringENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtNt*4read7StrReadE*)
@@ -2107,22 +2110,21 @@ SECTIONS { .text.common : {
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultINtNt*6option6OptionNtNtNt*5herma5guard12secret_files6SurveyENtNt*10serde_json5error5ErrorEINt*7Context*E12with_contextNtNt*5alloc6string6String*
   .text._RINvXNvNtNt*5herma5guard12secret_filess_1__Nt*6SurveyNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*)
 *(.text._RNvX*NtNt*4core5slice3cmpNtNt*5alloc6string6StringINt*14SlicePartialEq*E17equal_same_length*5herma*)
+*(.text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeNtNt*5stdio9StdinLockEE*5herma*
+  .text._RNvX*NtNt*3std2io5stdioNt*9StdinLockNt*4Read4read*
+  .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*5stdio8StdinRawENt*4Read4read*)
 *(.text._RINvNt*4core3ptr*NtNtNt*5herma9approvals5store12RequestStoreE*
-  .text._RNvM*NtNt*5herma9approvals5spentNtNt*5store12RequestStore12spent_grants*
   .text._RNvMNtNt*5herma9approvals5storeNt*12RequestStore3new*)
 *(.text._RNvNtNt*5herma5audit6writer6record*)
-*(.text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEEE*5herma*
-  .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEENtNtNt*6traits8iterator8Iterator4next*5herma*)
 *(.text._RNvM*Nt*3std4pathNt*4Path9file_name*)
-*(.text._RINvNt*3std2fs8read_dirRNtNt*4path4PathE*5herma*
-  .text._RNvNtNt*5herma3sys2fs7entries*
-  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtNt*2fs7Rea*)
+*(.text._RINvNt*3std2fs8read_dirRNtNt*4path4PathE*5herma*)
 *(.text._RINvM*NtNt*5herma5audit5entryNt*5Entry6reasonReE*
   .text._RINvNtNt*4core3fmt5float32float_to_decimal_common_shortestdE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*3std4path7PathBufENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*
   .text._RNvM*Nt*4core3fmtNt*9Formatter19pad_formatted_parts*
   .text._RNvM*Nt*4core3fmtNt*9Formatter21write_formatted_parts*
   .text._RNvM*NtNt*5herma5audit5entryNt*5Entry3new*
+  .text._RNvM*NtNt*5herma9approvals5spentNtNt*5store12RequestStore12spent_grants*
   .text._RNvMNt*5herma4homeNt*4Home12profile_name*
   .text._RNvMNt*5herma4homeNt*4Home7command*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*9approvals5spent10SpentGrantE5files*
@@ -2133,9 +2135,6 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*5herma9approvals5spent10keep_spent*
   .text._RNvNtNtNtNt*4core3num7flt2dec8strategy5grisu19format_shortest_opt*
   .text._RNvX*NtNt*4core3fmt5floatdNt*7Display3fmt*)
-*(.text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeNtNt*5stdio9StdinLockEE*5herma*
-  .text._RNvX*NtNt*3std2io5stdioNt*9StdinLockNt*4Read4read*
-  .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*5stdio8StdinRawENt*4Read4read*)
 *libc*.a:mremap[-.]*(.text*)
 *(.text._RINvNtNtNt*5herma6engine7secrets5spans7replaceNtNt*5alloc6string6StringE*
   .text._RINvX*Nt*5alloc6stringNt*6StringINtNtNtNt*4core4iter6traits7collect12FromIteratorcE9from_iterINtNtNt*8adapters3map3MapINtNt*4take4TakeNtNtNt*3str4iter5CharsENCNvNtNtNt*5herma6engine7secrets7mas*
@@ -2155,7 +2154,8 @@ SECTIONS { .text.common : {
 *(.text._RNvNt*5herma8validate4load*
   .text._RNvNt*5herma8validate6answer*)
 *(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNtNt*4http6header3map6BucketNtNt*5value11HeaderValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*)
-*(.text._RINvNt*4core3ptr*NtNtNt*5herma8validate6config6ConfigE*
+*(.text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma8evidence8settings8SettingsEE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma8validate6config6ConfigE*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE10dying_next*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowENtNtNt*4core3ops4drop4Drop4drop*
@@ -2179,8 +2179,7 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNt*5herma5event4call4ExitEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*5chain5Chai*)
 *(.text._RNvNtNt*5herma8validate4turn6report*)
 *(.text._RNvNtNt*5herma8validate8evidence5after*)
-*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE4path*
-  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE4path*)
+*(.text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE4path*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdRINtNtNt*6search4walk4FlowNtNt*5graph7ArrivalENt*4LeafENt*4Edg*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNt*7flattenNtNt*5lower7Lowered6starts0ENC*s_0ENtNtNt*6t*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNt*10serde_json5value5ValueENtNtNt*4core3ops4drop4Drop4drop*5herma*
@@ -2203,6 +2202,7 @@ SECTIONS { .text.common : {
   .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers1_0E*
   .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers2_0E*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedRNtNt*6string6StringRNtNt*10serde_json5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15Dedup*
+  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNt*10serde_json5value5ValueNtNt*5error5ErrorEE*5herma*
   .text._RINvNt*4core3ptr*NtNt*10serde_json5error5ErrorE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNtNtNt*6policy5facts9ow*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapRNtNt*6string6StringRNtNt*10serde_json5value5ValueEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adapters6filte*
@@ -2288,8 +2288,7 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*5alloc11collections5btree3setINt*8IntoIterNtNtNtNt*5herma6engine4path7pattern11PathPatternENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecNtNtNtNt*5herma6engine4path7pattern11PathPatternEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterRNtNtNtNt*7effects4ba*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecRNtNtNtNtNt*5herma6engine7effects4bash5state5StateEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters6filter6FilterINtNtNt*5slice4iter4Iter*)
-*(.text._RINvYINtNtNt*4core3str4iter5SplitNt*12IsWhitespaceENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5checkReQNt*10IsNotEmptyE0INtNtNt*3ops12control_flow11ControlFlow*EE*5herma*
-  .text._RNCNvNtNt*5herma7session10milestones7kind_of0*
+*(.text._RNCNvNtNt*5herma7session10milestones7kind_of0*
   .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read13peek_position*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvM*NtNt*5herma7session10milestonesNtNt*7tracker7Tracker15note_milestoness_0INt*5FnMutTTRNtNtNtNt*6engine7effects6effect6EffectbEEE8call_mut*
   .text.unlikely._RINvM*Nt*10serde_json5errorNt*5Error12fix_positionNCNvM*Nt*2deINt*12DeserializerNtNt*4read7StrReadE12fix_position0E*5herma*)
@@ -2306,8 +2305,7 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*11toml_parser6parser5eventNt*18ValidateWhitespaceNt*13EventReceiver7key_sep*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*13serde_spanned7spanned7SpannedINtNt*6borrow3CoweEEE8grow_one*4toml*)
 *(.text._RINvNt*3std2fs11remove_fileNtNt*4path7PathBufE*5herma*
-  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE6remove*
-  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard7prompts6PromptE6remove*)
+  .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*10perception11self_report6ReportE6remove*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeINtNt*4core6option6OptionNtNt*6string6StringEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryebE*5herma*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceE16extend_desugaredINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNt*8commands3*
@@ -2318,7 +2316,6 @@ SECTIONS { .text.common : {
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE16deallocating_endNtN*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE17deallocating_nextNt*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedjNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIterj*INtNtNtNt*4cor*
-  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma8evidence8settings8SettingsEE*
   .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNtNtNt*5herma8validate6config4step5NamesNtNtNt*4toml2de5error5ErrorEE*
   .text._RINvNt*4core3ptr*NtNtNt*10serde_core7private7content7ContentE*5herma*
   .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7context5StartE*
@@ -2479,7 +2476,6 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*11toml_parser7decoder6scalar23decode_float_or_integer*
   .text._RNvNtNt*11toml_parser7decoder6scalar35decode_datetime_or_float_or_integer*
   .text._RNvNtNt*11toml_parser7decoder6string21decode_literal_string*
-  .text._RNvNtNt*5herma6engine4path9file_name*
   .text._RNvNtNtNt*5herma6engine7effects7flatten7flatten*
   .text._RNvNtNtNt*5herma8validate5state8sessions6folder*
   .text._RNvNtNtNt*5herma8validate5steps5files5edits*
@@ -2643,6 +2639,7 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNt*5herma8validate5steps6recordNt*10CallRecord5apply*
   .text._RNvMNtNtNt*5herma8validate5steps6recordNt*6Ending2of*
   .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step11occurrences*
+  .text._RNvNtNt*5herma8validate5after12learn_skills*
   .text._RNvNtNt*5herma8validate5after13end_processes*
   .text._RNvNtNt*5herma8validate5after4tool*
   .text._RNvNtNtNt*5herma8validate5steps5facts11established*
@@ -2725,7 +2722,8 @@ SECTIONS { .text.common : {
 *(.text._RNvNtNtNt*5herma6engine7machine9work_tree9commit_id*)
 *(.text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer17deserialize_tupleINtNvX*Nt*5implsTppENt*11Deserialize11deserialize12TupleVisitorNtNt*5alloc6str*
   .text._RINvX*NtNt*10serde_core2de5implsTNtNt*5alloc6string6String*ENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*)
-*(.text._RNvMNtNtNtNt*3std3sys7process4unix4unixNtNt*6common7Command5spawn*)
+*libc*.a:clone[-.]*(.text*)
+*libc*.a:spawni[-.]*(.text*)
 *(.text._RINvM*Nt*4core5arrayANtNtNt*5herma6engine5packs6Hazardj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitNtNtNt*7effects4verb4VerbEINt*7Wrapped*NvY*INtNt*7convert4From*E4fromEE*
   .text._RINvM*Nt*4core5arrayAxj2_7try_mapINtNtNt*3ops9try_trait17NeverShortCircuitAhj8_EINt*7Wrapped*xNvM*Nt*3numx11to_le_bytesEE*5herma*
   .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringT*xEE3geteE*5herma*
@@ -2795,6 +2793,7 @@ SECTIONS { .text.common : {
   .text._RINvNt*3std2fs15set_permissionsRNtNt*4path7PathBufE*5herma*
   .text._RINvNt*3std2fs4copyRNtNt*4path7PathBufRNt*4PathE*5herma*
   .text._RINvNt*3std2fs6renameRNtNt*4path7PathBuf*E*5herma*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7machine5EntryE*
   .text._RINvNt*4core3ptr*TReINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEE*
   .text._RINvNtNt*5herma6engine7machine4walkNCNvMNtNtNt*6policy5facts6savingNt*5Facts10touched_bys0_0E*
@@ -2900,6 +2899,7 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*4core3fmtRNtNtNt*5herma6engine5value5ValueNt*7Display3fmt*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record4RefsENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record4TreeENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*10yaml_rust27scanner5TokenENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*12regex_syntax3ast11CaptureNameENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTReINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEENtNtNt*3ops4drop4Drop4drop*
   .text._RNvX*NtNt*4core5array5drainQINt*5DrainyKj3_INtNtNt*3ops9try_trait7WrappedAhj8_yNvM*Nt*3numy11to_le_bytesEEINtNt*8function5FnMutTjEE8call_mut*5herma*
@@ -2911,7 +2911,6 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*2fs4FileENt*7BufRead7consume*5herma*
   .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*2fs4FileENt*7BufRead8fill_buf*5herma*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvMNtNt*5herma4undo5saverNt*5Saver11try_to_saves_0INt*5FnMutTRRNtNt*6record7VersionEE8call_mut*
-  .text._RNvX*NtNtNt*4core4iter8adapters6filterINt*6FilterINtNtNt*3str4iter5SplitcENCNvNtNt*5herma6engine4path10components0ENtNtNt*6traits8iterator8Iterator5count*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNtNt*5herma4undo5named5StakeENtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters3map3MapINtNtNt*5slice4iter4IterAhj8_ENCNvM*NtNt*5herma4undo9timesheetNtNt*5store9UndoStore9timesheet0ENt*13SpecA*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNt*5herma4und*
@@ -2925,12 +2924,12 @@ SECTIONS { .text.common : {
 *libc*.a:chmod[-.]*(.text*)
 *libc*.a:pwrite64[-.]*(.text*)
 *libc*.a:rename[-.]*(.text*)
-*(.text._RINvM*Nt*3std7processNt*7Command3newRNtNt*4path4PathE*5herma*
+*(.text._RINvM*Nt*3std7processNt*7Command10env_removeNtNtNt*3ffi6os_str8OsStringE*5herma*
+  .text._RINvM*Nt*3std7processNt*7Command3newRNtNt*4path4PathE*5herma*
   .text._RINvM*Nt*3std7processNt*7Command4argsARej3_*E*5herma*
   .text._RINvM*Nt*3std7processNt*7Command4argsARej5_*E*5herma*
   .text._RINvM*Nt*3std7processNt*7Command4argsINtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainINtNtNt*5slice4iter4IterReE*ENCNvNtNt*5herma3sys3git3runs_0ENtNt*4path7PathBufE*
   .text._RINvM*Nt*3std7processNt*7Command4envsATRe*Ej3_*E*5herma*
-  .text._RINvM*Nt*3std7processNt*7Command4envsINtNt*4core6option6OptionTReNtNtNt*3ffi6os_str8OsStringEE*E*5herma*
   .text._RINvM*Nt*3std7processNt*7Command5stdinNt*5StdioE*5herma*
   .text._RINvM*Nt*3std7processNt*7Command6stderrNt*5StdioE*5herma*
   .text._RINvM*Nt*3std7processNt*7Command6stdoutNt*5StdioE*5herma*
@@ -2951,14 +2950,13 @@ SECTIONS { .text.common : {
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTyNtNtNt*5herma4undo10stat_cache5KnownEE7reserveNCINvNt*3map11make_hashery*NtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*NtNt*5herma4undo7objectsNt*7Objects3addNCNvMNt*6writerNt*6Writer9add_chunks0_0E*
   .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE3get*E*
-  .text._RINvMNt*4core3stre10split_onceReE*5herma*
+  .text._RINvM*NtNtNt*5alloc11collections5btree6removeINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNtNt*3std3ffi6os_str8OsString*Nt*4LeafENt*2KVE14remove_leaf_kvNCNvM*NtNt*3map5entryINt*13OccupiedEnt*
   .text._RINvMNt*4core6optionINt*6OptionNtNtNtNt*5herma6engine7machine3git3GitE3zipRNtNt*5alloc6string6StringE*
   .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNt*3std4time7InstantE15get_or_try_initNCINv*11get_or_initNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine7ask_git0E0zE*
   .text._RINvMNtNt*5herma4undo7objectsNt*8ObjectId2ofRShE*
   .text._RINvNt*3std2fs5writeRNtNt*4path4PathRINtNt*5alloc3vec3VechEE*5herma*
   .text._RINvNt*3std2io19default_read_to_endINt*4TakeQNtNt*2fs4FileEE*5herma*
   .text._RINvNt*4core3cmp21default_chaining_implINtNt*6option6OptionTbbI*mEINt*7ReversexEEE*NvM*Nt*8Ordering5is_ltE*5herma*
-  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEE*
   .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*7flatten7FlattenINtNt*4take4TakeNtNt*3std2fs7ReadDirEENCNvNtNt*5herma4undo4scan4list0EE*
   .text._RINvNt*4core3ptr*NtNt*3std7process7CommandE*5herma*
   .text._RINvNt*4core3ptr*NtNtNtNtNtNt*3std3sys7process4unix6common13cstring_array12CStringArrayE*
@@ -3038,12 +3036,12 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*3std2fsNt*8DirEntry8metadata*
   .text._RNvM*Nt*3std7processNt*5Child8try_wait*
   .text._RNvM*Nt*3std7processNt*7Command5spawn*
-  .text._RNvM*Nt*3std7processNt*7Command9env_clear*
-  .text._RNvM*Nt*4core3numx16from_ascii_radix*
   .text._RNvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE7reserve*5herma*
   .text._RNvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo7objects8ObjectIdE7reserve*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIduNtNtNt*3std4hash6random11RandomStateE4keys*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapReuNtNtNt*3std4hash6random11RandomStateE6insert*5herma*
+  .text._RNvM*NtNt*4core3ffi5c_strNt*4CStr6to_str*
+  .text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE14next_inclusive*5herma*
   .text._RNvM*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE13push_back_mut*
   .text._RNvM*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE4grow*
   .text._RNvM*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEE9pop_front*
@@ -3055,6 +3053,7 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNt*3std11collections4hash3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIdyE4iter*
   .text._RNvM*NtNtNt*3std3sys2fs4unixNt*8DirEntry8metadata*
   .text._RNvM*NtNtNt*3std3sys7process3envNt*10CommandEnv3set*
+  .text._RNvM*NtNtNt*3std3sys7process3envNt*10CommandEnv6remove*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE5entry*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNt*3std3ffi6os_str8OsString*E6insert*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNt*3std3ffi6os_str8OsStringINtNt*4core6option6Option*EE6insert*
@@ -3076,6 +3075,7 @@ SECTIONS { .text.common : {
   .text._RNvMNt*4core5sliceSTyNtNtNt*5herma4undo10stat_cache5KnownE14swap_unchecked*
   .text._RNvMNtNt*5herma4undo3netNt*3Net4cast*
   .text._RNvMNtNt*5herma4undo3netNt*3Net4rank*
+  .text._RNvMNtNt*5herma4undo3netNt*3Net5basis*
   .text._RNvMNtNt*5herma4undo4scanNt*7Scanner4scan*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer9add_chunk*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE3all*
@@ -3086,14 +3086,16 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git6within*
   .text._RNvMNtNtNt*5herma6engine7machine3gitNt*3Git9identical*
   .text._RNvMNtNtNt*5herma6engine7machine9work_treeNt*8WorkTree5index*
+  .text._RNvMNtNtNtNt*3std3sys7process4unix4unixNtNt*6common7Command5spawn*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts7keepingNt*5Facts9is_litter*
   .text._RNvNt*6rustix5ioctl15__ioctl_readonly*
-  .text._RNvNtNt*5herma3sys2fs5prune*
   .text._RNvNtNt*5herma3sys3git3run*
   .text._RNvNtNt*5herma3sys5child3run*
   .text._RNvNtNt*5herma4undo10stat_cache4path*
   .text._RNvNtNtNt*5herma6engine7machine9work_tree6is_top*
+  .text._RNvNtNtNtNt*3std3sys3pal4unix2os13glibc_version*
   .text._RNvNvNt*3std2fs5write5inner*
+  .text._RNvX*9hashbrownNtNt*5alloc6string6StringINt*10Equivalent*E10equivalent*5herma*
   .text._RNvX*9hashbrownNtNtNt*5herma4undo7objects8ObjectIdINt*10Equivalent*E10equivalent*
   .text._RNvX*9hashbrownReINt*10Equivalent*E10equivalent*5herma*
   .text._RNvX*9hashbrowneINt*10EquivalentReE10equivalent*5herma*
@@ -3117,6 +3119,7 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIduEENtNtNtNt*4core4iter6traits7collect12IntoIterator9into_iter*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTReT*xxEEENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*4core3str4iterNt*5LinesNtNtNtNt*4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNt*4core3str7patternNt*12CharSearcherNt*8Searcher10next_match*
   .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEEINtNt*7convert4FromA*j1_E4from*
   .text._RNvX*NtNt*5alloc11collections9vec_dequeINt*8VecDequeTNtNt*6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEENtNtNt*3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecReEINt*10SpecExtendR*INtNtNt*4core5slice4iter4Iter*EE11spec_extend*5herma*
@@ -3176,16 +3179,29 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma4undo6record4TreeE8grow_one*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNtNt*5herma8validate6config8workflow8WorkflowE8grow_one*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecPaE8grow_one*3std*)
-*libc*.a:recv[-.]*(.text*)
-*libc*.a:socketpair[-.]*(.text*)
+*libc*.a:clone3[-.]*(.text*)
+*libc*.a:getdtsz[-.]*(.text*)
+*libc*.a:pthread_setcancelstate[-.]*(.text*)
+*libc*.a:sigaddset[-.]*(.text*)
+*libc*.a:sigempty[-.]*(.text*)
+*libc*.a:spawn_faction_adddup2[-.]*(.text*)
+*libc*.a:spawn_faction_destroy[-.]*(.text*)
+*libc*.a:spawn_faction_init[-.]*(.text*)
+*libc*.a:spawn_valid_fd[-.]*(.text*)
+*libc*.a:spawnattr_destroy[-.]*(.text*)
+*libc*.a:spawnattr_init[-.]*(.text*)
+*libc*.a:spawnattr_setdefault[-.]*(.text*)
+*libc*.a:spawnattr_setflags[-.]*(.text*)
+*libc*.a:spawnp[-.]*(.text*)
+*libc*.a:version[-.]*(.text*)
 *libc*.a:wait4[-.]*(.text*)
 *libc*.a:waitpid[-.]*(.text*)
-*(.text._RNvMNtNtNtNt*3std3sys7process4unix4unixNtNt*6common7Command7do_exec*)
 *libc*.a:alloca_cutoff[-.]*(.text*)
 *libc*.a:dup2[-.]*(.text*)
 *libc*.a:execve[-.]*(.text*)
-*libc*.a:execvp[-.]*(.text*)
 *libc*.a:execvpe[-.]*(.text*)
+*libc*.a:pthread_sigmask[-.]*(.text*)
+*libc*.a:sigprocmask[-.]*(.text*)
 *(.text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*4core6option6OptionNtNtNt*5herma4undo8activity8ActivityEE*
   .text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNtNt*5herma4undo7objects8ObjectIdEE*
   .text._RINvX*Nt*10serde_json2deQINt*12DeserializerNtNt*4read7StrReadENtNt*10serde_core2de12Deserializer18deserialize_structNtNvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNt*11Deserialize11deserialize9___*
