@@ -21,7 +21,7 @@ impl Bench<'_> {
             ("12,288 deletes that ask", format!("rm -r ~/a/{0} ~/b/{0} ~/c/{0}", braces(12))),
             ("4,096 deletes in one folder", format!("rm -r ~/a/{}", braces(12))),
             ("12,288 globs", format!("rm -r a{0}/*/* b{0}/*/* c{0}/*/*", braces(12))),
-            ("2,048 discards", format!("for d in {}; do git -C $d reset --hard; done", braces(11))),
+            ("2,048 discards", format!("for d in {}; do git clean -f $d; done", braces(11))),
             ("nested loops", format!("{loops}ls $x{}", "; done".repeat(9))),
             ("copied variables", doubled("a", 20) + &"(b=1); ".repeat(9000)),
             ("options of unknown meaning", "mysql -pabc ".repeat(5000)),

@@ -1,6 +1,6 @@
 //! The real file system.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -24,12 +24,16 @@ const MAX_SPELT_BYTES: usize = 4 * 4096;
 const GIT_PATIENCE: Duration = Duration::from_secs(4);
 /// What starting git takes from the [`budget`].
 const GIT_COST: usize = 50_000;
+/// What is remembered takes from the budget's bytes, so a large listing is asked for again.
+const MAX_REMEMBERED_GIT_BYTES: usize = 8 << 20;
 
 /// Remembers what it has seen, so it serves one judgement only.
 #[derive(Default)]
 pub(crate) struct RealMachine {
     entries: RefCell<HashMap<String, Option<Entry>>>,
     listings: RefCell<HashMap<String, Option<Vec<String>>>>,
+    git_answers: RefCell<HashMap<String, Option<String>>>,
+    git_bytes: Cell<usize>,
     git_deadline: OnceCell<Instant>,
     sees_variables: bool,
 }
@@ -99,10 +103,20 @@ impl Machine for RealMachine {
     }
 
     fn ask_git(&self, work_tree: &str, arguments: &[&str], input: &str) -> Option<String> {
+        let question = [&[work_tree], arguments, &["", input]].concat().join("\0");
+        if let Some(answer) = self.git_answers.borrow().get(&question) {
+            return budget::affords(FILE_COST).then(|| answer.clone())?;
+        }
         budget::spend(GIT_COST).ok()?;
         let deadline = *self.git_deadline.get_or_init(|| Instant::now() + GIT_PATIENCE);
-        let output = git::run(work_tree, arguments, &spelling::bytes(input), deadline)?;
-        Some(spelling::spell(&output).into_owned())
+        let output = git::run(work_tree, arguments, &spelling::bytes(input), deadline);
+        let answer = output.map(|output| spelling::spell(&output).into_owned());
+        let bytes = self.git_bytes.get() + question.len() + answer.as_ref().map_or(0, String::len);
+        if bytes <= MAX_REMEMBERED_GIT_BYTES {
+            self.git_bytes.set(bytes);
+            self.git_answers.borrow_mut().insert(question, answer.clone());
+        }
+        answer
     }
 
     fn committed(&self, work_tree: &str, commit: &str, files: &[String]) -> HashSet<String> {

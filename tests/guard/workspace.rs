@@ -115,6 +115,15 @@ fn git_gets_nothing_of_the_hosts_environment() {
     assert!(!canary.exists());
 }
 
+/// Starting git each time would use up the budget, and the call would be blocked.
+#[test]
+fn git_is_asked_each_question_once() {
+    let world = World::new();
+    let clean = "git checkout -- docs/guide.md; ".repeat(200);
+    assert_eq!(world.rule(&clean), "allow");
+    assert_eq!(world.rule(&format!("{clean}git checkout -- README.md")), "git-discard");
+}
+
 #[test]
 fn on_another_back_end_paths_are_not_this_machines() {
     let world = World::new();
