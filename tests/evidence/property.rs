@@ -4,7 +4,6 @@ use std::fs;
 
 use herma::evidence::{Evidence, Fetched, Settings, check};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::sample;
 
@@ -21,7 +20,7 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(ProptestConfig::with_cases(400))]
 
     #[test]
     fn any_report_is_judged_whole(facts in text(), report in text()) {

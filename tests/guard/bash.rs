@@ -11,7 +11,7 @@ use herma::event::{Event, ToolCall};
 use herma::guard::{Guard, HOOK};
 use herma::home::Home;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, TestRunner};
 
 use crate::support::Sandbox;
 
@@ -115,12 +115,7 @@ fn every_program_that_bash_runs_was_seen() {
         .for_each(|number| symlink(&stub, stub.with_file_name(format!("stub{number}"))).unwrap());
     let guard = Guard::load(&HOOK.setup(&Home::of(&sandbox.home))).unwrap();
     let (ran_in_all, seen_by_name) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    let config = Config {
-        cases: 400,
-        rng_seed: RngSeed::Fixed(2),
-        failure_persistence: None,
-        ..Config::default()
-    };
+    let config = Config::with_cases(400);
     let outcome = TestRunner::new(config).run(&scripts(), |script| {
         let event = Event::before(ToolCall::terminal(&script), &sandbox.project);
         let effects = guard.judge(&event).unwrap().lowered.effects;

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, TestRunner};
 use serde_json::{Value, json};
 
 use super::owner::{HOOK, Owner, SENDER, turn};
@@ -48,12 +48,7 @@ fn plant(mut document: Value, plants: Vec<Plant>, vital: &[&str]) -> Value {
 #[test]
 fn no_marker_ever_comes_out() {
     let owner = Owner::new();
-    let config = Config {
-        cases: 256,
-        rng_seed: RngSeed::Fixed(3),
-        failure_persistence: None,
-        ..Config::default()
-    };
+    let config = Config::with_cases(256);
     let vital = ["/hook_event_name", "/extra/platform", "/extra/sender_id"];
     let outcome = TestRunner::new(config).run(&(plants(), plants()), |(in_sample, in_event)| {
         owner.service.serve(&plant(sample(), in_sample, &["/generated_at"]));

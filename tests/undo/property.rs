@@ -72,7 +72,7 @@ fn a_folder_in_the_place_of_a_committed_file_comes_back() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn undo_gives_the_same_bytes_and_modes(

@@ -58,12 +58,6 @@ fn a_flood_of_openers_ends_without_a_call() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        failure_persistence: None,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn any_argument_comes_back_unchanged_and_thinking_hides_it(
         pieces in prop::collection::vec(prop::sample::select(&[

@@ -27,8 +27,6 @@ fn effects(command: &str) -> Vec<Effect> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..Default::default() })]
-
     #[test]
     fn no_decoder_drops_a_mark(before in noise(), after in noise()) {
         for command in [

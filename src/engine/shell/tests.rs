@@ -83,7 +83,7 @@ fn hostile_nesting_meets_a_limit() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(2000))]
 
     #[test]
     fn errors_point_into_the_source(source in r#"([ \n;&|()<>{}\[\]$`'"\\#=aé!-]|<<|if|for|case|in|\[\[){0,24}"#) {
