@@ -25,7 +25,9 @@ proptest! {
     #[test]
     fn any_report_is_judged_whole(facts in text(), report in text()) {
         let pack = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&pack, format!("[F001] {}", facts.replace('\n', " "))).unwrap();
+        // One fact, whose id no piece repeats: a pack with an id twice is refused.
+        let fact = facts.replace('\n', " ").replace("[F001]", "F001");
+        fs::write(&pack, format!("[F001] {fact}")).unwrap();
         let settings: Settings = toml::from_str("verdicts = ['adopt']\nverdicts_needing_run = ['adopt']").unwrap();
         let evidence = Evidence::load(pack.path(), Some(sample("runs").as_ref()), Fetched::default()).unwrap();
         let review = check(&report, &evidence, &settings).unwrap();
