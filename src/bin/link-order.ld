@@ -64,11 +64,11 @@ SECTIONS { .text.common : {
 *(.text._RINvX*NtNt*10serde_core2de5implsNt*13StringVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*5herma*
   .text.unlikely._RNvM*Nt*10serde_json4readNt*9SliceRead19skip_to_escape_slow*)
 *(.text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE4next*5herma*)
-*(.text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec*)
 *libc*.a:open64_nocancel[-.]*(.text*)
 *libc*.a:close_nocancel[-.]*(.text*)
 *libc*.a:fstat64[-.]*(.text*)
 *libc*.a:fstatat64[-.]*(.text*)
+*(.text._RNvMNtNtNtNt*3std3sys3pal4unix4timeNt*8Timespec12sub_timespec*)
 *(.text._RNvMNt*5alloc6stringNt*6String15from_utf8_lossy*
   .text._RNvX*NtNt*4core3str5lossyNt*10Utf8ChunksNtNtNtNt*4iter6traits8iterator8Iterator4next*)
 *(.text._RNvX*Nt*3std2fsNt*4FileNtNt*2io4Read4read*)
@@ -598,6 +598,7 @@ SECTIONS { .text.common : {
   .text._RNvNtNtNt*5herma6engine7effects5lower10lower_from*
   .text._RNvNtNtNt*5herma6engine7effects5lower11first_state*
   .text._RNvNtNtNt*5herma6engine7effects5lower8lower_as*
+  .text._RNvNtNtNt*5herma6engine7effects5lower8lower_in*
   .text._RNvNtNtNt*5herma6engine7effects5paths4real*
   .text._RNvNtNtNt*5herma6engine7effects5paths6follow*
   .text._RNvNtNtNt*5herma6engine7effects5paths7shallow*
@@ -639,6 +640,7 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTNtNt*6string6StringNtNtNt*5herma6engine5value5ValueEEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*5chain5ChainINtNtNt*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNtNtNt*5herma6engine7effects4flow6OriginENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTRNtNtNt*5herma4host6coding11CodingAgentNtNt*3std4path7PathBufEENtNtNt*4core3ops4drop4Drop4drop*
+  .text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNt*4core7default7Default7default*
   .text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine5entry*
   .text._RNvX*NtNt*5herma4host6codingNt*11CodingAgentNt*4Host6folder*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNtNtNt*4iter8adapters3map8map_foldTReRNtNt*3std4path7PathBufETNtNt*5alloc6string6StringNtNtNt*5herma6engine5value5ValueEuNCNvMNtNt*7session7trackerNt*7*
@@ -721,7 +723,6 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNt*4core3str4iterINt*13SplitInternalcE9next_back*5herma*
   .text._RNvM*NtNtNt*5herma6engine7effects4specNt*5Specs6select*
   .text._RNvMNt*4core5sliceSh9ends_with*5herma*
-  .text._RNvNtNt*5herma6engine4path9file_name*
   .text._RNvNtNt*5herma6engine5packs8programs*
   .text._RNvXNtNt*4core4iter8adaptersINt*12GenericShuntINtNt*5chain5ChainINtNt*3map3MapINtNt*6copied6CopiedINtNtNt*5slice4iter4IterReEENvNtNtNt*5herma6engine7effects4spec8built_inEI*INtNt*6cloned6Cloned*
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEINt*12SpecFromIter*INtNtNt*4core4iter8adapters12GenericShuntINtNt*5chain5ChainINtNt*3map3MapI*
@@ -751,7 +752,6 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strEINtNt*6option8IntoIterReEENtNtNt*6traits8iterator8Iterator8try_foldu*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6action6ActionEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*Nt*5a*
   .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterReEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNv*3any5check*NCINvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7l*
-  .text._RNCINvNvNtNtNtNt*4core4iter6traits8iterator8Iterator3any5checkReNCINvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7lies_inINtNtNt*8adapters5chain5ChainINtNt*3map3MapINtNt*7flatten7FlattenINtN*
   .text._RNCNCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matches00*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts7anchors0*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterReNtNt*7set_val9SetValZSTE10dying_next*5herma*
@@ -798,6 +798,7 @@ SECTIONS { .text.common : {
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect6TargetE*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionEE9drop_slow*
   .text._RNvM*Nt*5alloc2rcINt*2RcINtNtNtNt*11collections5btree3map8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8VariableEE9drop_slow*
+  .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6Option*EEENtNtNt*3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEENtNtNt*3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionNtNtNt*5herma6engine7machine5EntryEEENtNtNt*3ops4drop4Drop4drop*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNt*5herma7session9ownership5ClaimEENtNtNt*4core3ops4drop4Drop4drop*
@@ -854,7 +855,9 @@ SECTIONS { .text.common : {
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked11has_unknown*
   .text._RNvXNtNtNt*5herma6engine5value5markseNt*6Marked12has_wildcard*)
 *(.text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5exact*)
-*(.text._RINvNt*4core3ptr*NtNtNt*5herma5guard6gather5GuardE*
+*(.text._RINvNt*4core3ptr*INtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EEE*5herma*
+  .text._RINvNt*4core3ptr*INtNtNtNt*5alloc11collections5btree3map8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEEE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma5guard6gather5GuardE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy5facts5FactsE*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3Vec*EE10dying_next*5herma*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*3vec3VecNtNtNtNt*5herma6engine7effects4spec8WordListEE10dying_next*
@@ -879,6 +882,8 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5herma4host6hermesNt*6HermesNt*4Host5edits*)
 *(.text._RINvMNt*4core3stre16trim_end_matchesNvMNtNt*4char7methodsc13is_whitespaceE*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6engine4edit4EditE8grow_one*)
+*(.text._RNvNtNt*3std3sys2fs8read_dir*)
+*libc*.a:opendir[-.]*(.text*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecTINtNtNt*4core3ops5range5RangejEReEE14extend_trustedINtNtNtNt*4iter8adapters3map3MapINtNt*9into_iter8IntoIter*ENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0EE*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINtNtNt*4core3ops5range5RangejEENtNtNtNt*4iter6traits8iterator8Iterator4folduNCINvNtNt*8adapters3map8map_fold*T*ReEuNCNvNtNtNt*5herma6engine7secrets6*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterINtNtNt*3ops5range5RangejEENCNvNtNtNt*5herma6engine7secrets6tokens4finds1_0ENtNtNt*6traits8iterator8Iterator4fol*
@@ -887,15 +892,12 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*7sources7from_fn6FromFnNCINvNtNtNt*5herma6engine7secrets5spans4runsNCNvNt*6tokens4find0E0ENC*s_0ENC*s0_0ENtN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTINtNtNt*4core3ops5range5RangejEReEEINt*18SpecFromIterNested*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*7sources*)
 *(.text._RNvX*Nt*5alloc3vecINt*3VecNtNt*6string6StringENtNt*4core5clone5Clone5clone*5herma*)
-*(.text._RNvNtNt*3std3sys2fs8read_dir*)
-*libc*.a:opendir[-.]*(.text*)
-*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6search*)
 *(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*6rustls4msgs9handshake16EchConfigPayloadENtNtNt*4core3ops4drop4Drop4drop*5herma*)
 *(.text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryemE*5herma*
   .text._RNvX*4itoamNt*8Unsigned3fmt*)
-*(.text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNt*4drop4Drop4drop*
+*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials6search*
+  .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNt*4drop4Drop4drop*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNt*4drop4Drop4drop*5herma*)
-*(.text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write10write_char*)
 *(.text._RINvM*Nt*5alloc2rcINt*2RcSNtNtNt*5herma6engine5value5ValueE15from_iter_exactINtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNt*6string6StringENCNvMNtNt*7effects8loweringNt*5Frame*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*3vec3VecINtNt*2rc2RcNtNtNtNt*5herma6engine7effects4spec7ProgramEEEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random*
   .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNtNtNt*5herma6engine7effects4bash5state8FunctionE3get*E*
@@ -999,6 +1001,15 @@ SECTIONS { .text.common : {
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*4core6option6OptionTNtNtNt*10serde_core7private7content7Content*EEE8grow_one*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNtNtNt*3std2io8buffered9bufreader9BufReaderNtNt*2fs4FileEE8grow_one*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecNtNtNt*5herma6replay5tally7ExampleE8grow_one*)
+*(.text._RNvM*Nt*5alloc4syncINt*3ArcNtNtNtNt*3std3sys2fs4unix12InnerReadDirE9drop_slow*
+  .text._RNvM*Nt*5alloc4wtf8NtNt*4core4wtf84Wtf88into_box*
+  .text._RNvX*Nt*3std2fsNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
+  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*9DirStreamNtNtNt*4core3ops4drop4Drop4drop*)
+*libc*.a:closedir[-.]*(.text*)
+*libc*.a:dirfd[-.]*(.text*)
+*libc*.a:getdents64[-.]*(.text*)
+*libc*.a:readdir64[-.]*(.text*)
 *(.text._RINvNt*3std2fs8read_dirNtNt*4path7PathBufE*5herma*)
 *(.text._RNvM*Nt*3std4timeNt*10SystemTime14duration_since*
   .text._RNvNtNt*5herma3sys2fs12open_private*)
@@ -1016,8 +1027,6 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNt*6option6Option*EE*5herma*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests2_0*
   .text._RNvM*Nt*3std2fsNt*8DirEntry9file_name*
-  .text._RNvM*Nt*5alloc4syncINt*3ArcNtNtNtNt*3std3sys2fs4unix12InnerReadDirE9drop_slow*
-  .text._RNvM*Nt*5alloc4wtf8NtNt*4core4wtf84Wtf88into_box*
   .text._RNvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE14insert_no_grow*5herma*
   .text._RNvM*NtNt*5herma5guard12secret_filesNt*11SecretFiles3new*
   .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapReNtNt*7set_val9SetValZSTE6insert*5herma*
@@ -1030,13 +1039,10 @@ SECTIONS { .text.common : {
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard12secret_files6SurveyE6intact*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_test*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts7project*
-  .text._RNvX*Nt*3std2fsNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
   .text._RNvX*NtNt*4core5slice3cmphNt*15SlicePartialOrd15partial_compare*5herma*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*6string6StringEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlatMapINtNtNt*5slice4iter4Iter*EA*j2_NCNvMNt*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list*
-  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*7ReadDirNtNtNtNt*4core4iter6traits8iterator8Iterator4next*
-  .text._RNvX*NtNtNt*3std3sys2fs4unixNt*9DirStreamNtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0Es_0INt*5FnMutTRNtNtNt*7effects6effect6EffectEE8call*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvNvNtNtNtNt*4iter6traits8iterator8Iterator4find5checkRReQNCNvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts16secret_file_tests_0E0INt*5FnMut*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0Es3_0s_0INt*5FnMutTRNtNt*5alloc6string6StringEE8ca*
@@ -1055,10 +1061,6 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecTRe*EEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNt*7flatten7FlatMapINtNtNt*5slice4iter4IterNtNtNt*5h*
   .text._RNvYNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine4list0INtNtNt*4core3ops8function6FnOnceTReEE9call_once*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6OptionINtNt*3vec3Vec*EEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStat*)
-*libc*.a:closedir[-.]*(.text*)
-*libc*.a:dirfd[-.]*(.text*)
-*libc*.a:getdents64[-.]*(.text*)
-*libc*.a:readdir64[-.]*(.text*)
 *(.text._RNvX*Nt*5alloc5boxedINt*3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EI*uE9call_once*5herma*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*4IterNtNt*6string6StringNtNt*10serde_json5value5ValueENtNtNtNt*4core4iter6traits8iterator8Iterator4next*5herma*
   .text.unlikely._RNvM*Nt*5alloc7raw_vecINt*6RawVecINtNt*5boxed3BoxDINtNtNt*4core3ops8function6FnOnceuEp6OutputuEL_EE8grow_one*5herma*)
@@ -1092,6 +1094,7 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*5herma6engine6budget6charge*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects4bash5state8VariableEEENtNt*5clone5Clone5clone*
   .text._RNvX*Nt*5alloc3vecINt*3VecTNtNt*6string6StringINtNt*4core6option6OptionNtNtNtNtNt*5herma6engine7effects4bash5state8VariableEEENtNtNt*3ops4drop4Drop4drop*
+  .text._RNvX*Nt*5alloc6stringNt*6StringNtNt*4core3fmt5Write10write_char*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects9arguments7OperandENCNv*
   .text._RNvX*NtNtNt*4core4iter8adapters10filter_mapINt*9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects9arguments4FlagENCNvM*Nt*9Arguments6values0ENC*s_0ENtNtNt*6tr*
   .text._RNvX*NtNtNtNt*5herma6engine7effects4bash5stateNt*5StateNtNt*4core5clone5Clone5clone*
@@ -1174,6 +1177,7 @@ SECTIONS { .text.common : {
   .text._RNvMNt*4jiff9timestampNt*9Timestamp3now*
   .text._RNvMNtNt*5herma6engine6redactNt*8Redactor4sort*
   .text._RNvMNtNt*5herma6engine6redactNt*8Redactor5start*
+  .text._RNvMNtNt*5herma6engine6redactNt*8Redactor6hidden*
   .text._RNvMNtNtNt*4jiff3fmt8temporal7printerNt*15DateTimePrinter14print_date_buf*
   .text._RNvMNtNtNt*4jiff3fmt8temporal7printerNt*15DateTimePrinter14print_time_buf*
   .text._RNvMNtNtNt*4jiff3fmt8temporal7printerNt*15DateTimePrinter15print_timestamp*
@@ -1247,12 +1251,13 @@ SECTIONS { .text.common : {
   .text._RINvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials4withINtNt*5alloc3vec3VecNt*6SecretEE*
   .text._RINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNCNvNt*5judge5judge0s_0E*
   .text._RINvNt*10serde_json2de10from_traitNtNt*4read7StrReadINtNt*5alloc2rc2RcNtNtNtNt*5herma6engine6policy4rule4RuleEE*
-  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementEE*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionTNtNt*5alloc6string6String*EEE*5herma*
   .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters5chain5ChainINtNt*7flatten7FlatMapINtNtNt*5alloc3vec9into_iter8IntoIterReEINtNt*3map3MapI*TINtNtNt*3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11cr*
   .text._RINvNt*4core3ptr*NCNvNtNt*5herma5guard6before4tools2_0E*
-  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy4file6PolicyE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy5judge4CallE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy5judge9JudgementE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy8findings7MatcherE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7secrets11credentials11CredentialsE*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*5chain5ChainINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy11rules_about0EI*INtNt*6cloned6ClonedINtNt*6f*
   .text._RINvNtNt*4core5slice5index5rangeINtNtNt*3ops5range7RangeTojEE*5herma*
   .text._RINvNtNt*5herma6engine6budget6withinINtNt*4core6result6ResultNtNtNt*6policy5judge9JudgementNt*6anyhow5ErrorENCNv*5judge0E*
@@ -1367,7 +1372,8 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecRNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*7flatten7FlatMapINt*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*9into_iter8IntoIter*EINtNt*10filter_map9FilterMapINtNtNt*3str4it*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecReEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapNtNt*10serde_json3map6Values*NvNtNtNt*5herma6engine7effects5input7stri*
-  .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4has*)
+  .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNtNt*5herma6engine7effects4verb4VerbINtNt*5alloc2rc2RcSI*NtNtNt*6policy4rule4RuleEEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4has*
+  .text.unlikely._RNCNvNtNtNt*5herma6engine6policy5judge5judge0*)
 *(.text._RINvNvNt*3std2io19default_read_to_end16small_probe_readINt*4TakeNtNt*2fs4FileEE*5herma*
   .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner11try_reserve*5herma*)
 *(.text._RNvM*Nt*3std4pathNt*4Path6is_dir*
@@ -1376,7 +1382,6 @@ SECTIONS { .text.common : {
   .text._RNCNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads0*
   .text._RNvNtNtNtNt*5herma6engine6policy5facts6saving10only_reads*)
 *(.text._RINvMNtNt*5herma4undo5saverNt*5Saver4saveNCNCNvNtNt*5guard6before4tool00E*
-  .text._RNCNvNtNt*5herma5guard6before4tool0*
   .text._RNvM*NtNt*5herma7session9ownershipNt*14OwnershipStore5watch*
   .text._RNvMNtNtNtNt*5herma6engine6policy5facts9ownershipNt*5Facts8may_make*
   .text._RNvX*9hashbrownNtNtNtNt*5herma6engine7effects4verb4VerbINt*10Equivalent*E10equivalent*
@@ -1500,7 +1505,6 @@ SECTIONS { .text.common : {
 *(.text._RINvNtNt*4core5slice5index5rangeNtNtNt*3ops5range9RangeFullE*5herma*)
 *(.text._RNvX*Nt*5alloc6borrowINt*3CoweENtNt*4core5clone5Clone5clone*5herma*)
 *(.text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine7effects6effect8LocationE*
-  .text._RINvX*NtNtNt*5herma6engine7effects6effectNt*8LocationNtNt*4core4hash4Hash4hashNtNtNt*3std4hash6random13DefaultHasherE*
   .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location3new*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering6locate*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering7emit_on*
@@ -1576,6 +1580,7 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering10content_at*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering13known_content*
   .text._RNvMNtNtNt*5herma6engine7effects5filesNtNt*8lowering8Lowering7content*
+  .text._RNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts8takes_in*
   .text._RNvMNtNtNtNt*5herma6engine7effects4bash6expandNt*6Fields11push_quoted*
   .text._RNvMNtNtNtNt*5herma6engine7effects8programs4textNtNt*8lowering8Lowering6filter*
   .text._RNvNtNtNtNt*5herma6engine7effects8programs5forms9selection*
@@ -1614,6 +1619,7 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern6public*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern7lies_in*)
 *(.text._RNvXNvX*Nt*10serde_json5valueNt*5ValueNtNt*4core3fmt7Display3fmtNt*15WriterFormatterNtNt*3std2io5Write5flush*)
+*(.text._RINvNt*4core3ptr*INtNt*6result6ResultNtNt*3std2fs7ReadDirNtNtNt*2io5error5ErrorEE*5herma*)
 *(.text._RINvM*Nt*5alloc3stre7replacecE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterhENCNvNt*5alloc3str13replace_ascii0ENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4callhNCINvM*Nt*3vecINt*3VechE14ex*
   .text._RNvNtNt*5herma6engine4text8one_line*
@@ -1621,7 +1627,6 @@ SECTIONS { .text.common : {
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE14extend_trustedINtNtNtNt*4core4iter8adapters6cloned6ClonedINtNtNt*5slice4iter4Iter*EEE*5herma*
   .text._RINvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE6retainNCNvNtNtNt*5herma6engine7effects5paths8matchings_0E*
   .text._RINvMNtNt*4core4cell4onceINt*8OnceCellINtNt*5alloc3vec3VecNtNt*6string6StringEE15get_or_try_initNCINv*11get_or_initNCNvMNtNtNtNt*5herma6engine6policy5facts6placesNt*5Facts11guard_paths0E0zE*
-  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNt*3std2fs7ReadDirNtNtNt*2io5error5ErrorEE*5herma*
   .text._RINvNtNt*5alloc3vec16in_place_collect18from_iter_in_placeINtNtNtNt*4core4iter8adapters3map3MapINtNt*6filter6FilterINtNt*9into_iter8IntoIterNtNt*6string6StringENCNCNvNtNtNt*5herma6engine7effects*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*INt*3Vec*E14extend_trustedINtNtNt*8adapters5chai*
   .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringENtNtNtNt*4core4iter6traits8iterator8Iterator8try_foldINtNt*13in_place_drop11InPlaceDrop*ENCINvNtNt*8adapters6filter15filter_try_f*
@@ -1690,11 +1695,11 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNtNt*5array4iter8IntoIterTReINtNt*5alloc3vec3VecNtNt*6string6StringEEKj2_EI*Kj5_EENtNtNt*6traits8iterator8Iterator4fold*NCINvNt*3map8map_fold*
   .text._RNCNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts11holds_guard00*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdsse_0*
+  .text._RNCNvNtNt*5herma5guard6before7resolves2_0*
   .text._RNvM*NtNtNt*5herma6engine6policy4fileNt*6Policy7fill_in*
   .text._RNvM*NtNtNt*5herma6engine7effects6effectNt*8Location5swept*
   .text._RNvM*NtNtNtNt*5herma6engine6policy7confine10containersNt*4Caps10as_options*
   .text._RNvMNtNt*5herma6engine6redactNt*8Redactor5after*
-  .text._RNvMNtNt*5herma6engine6redactNt*8Redactor6hidden*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern11is_sweeping*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern12may_be_named*
   .text._RNvMNtNtNt*5herma6engine4path7patternNt*11PathPattern5swept*
@@ -1792,21 +1797,21 @@ SECTIONS { .text.common : {
   .text._RNvYNtNtNt*4core3str4iter5BytesNtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
 *(.text._RNvM*Nt*5alloc4syncINt*3ArcShE9drop_slow*14regex_automata*
   .text._RNvM*Nt*5alloc4syncINt*3ArceE9drop_slow*4toml*)
-*(.text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials11written_out*
-  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials9disguised*
-  .text._RNvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding6decode*
-  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
-  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodings*
-  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_by*)
 *(.text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits12double_ended19DoubleEndedIterator5rfolduNCINvNvX*Nt*9enumerateINt*9EnumeratepE*5rfold9enumeratehuNCI*
   .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits8iterator8Iterator8try_foldINtNtNt*3num7nonzero7NonZerojENCINvNvX*Nt*9enumerateINt*9EnumeratepE*8try_f*
   .text._RINvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits8iterator8Iterator8try_folduNCINvNvX*Nt*9enumerateINt*9EnumeratepE*8try_fold9enumeratehuINtNtNt*3ops12*
   .text._RNvM*NtNt*5alloc3vec9into_iterINt*8IntoIterNtNt*6string6StringE8as_slice*5herma*
+  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials11written_out*
+  .text._RNvMNtNtNt*5herma6engine7secrets11credentialsNt*11Credentials9disguised*
+  .text._RNvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding6decode*
   .text._RNvNtNtNt*5herma6engine7secrets9encodings9hex_digit*
+  .text._RNvX*NtNt*5alloc3vec11spec_extendINt*3VecTINtNtNt*4core3ops5range5RangejERNtNtNtNt*5herma6engine7secrets11credentials6SecretEEINt*10SpecExtend*INtNt*9into_iter8IntoIter*EE11spec_extend*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_byteNCINv*5traceINtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter7IterMutTINtNt*5range5Range*
   .text._RNvX*NtNtNt*4core4iter8adapters6copiedINt*6CopiedINtNtNt*5slice4iter4IterhEENtNtNt*6traits10exact_size17ExactSizeIterator3len*5herma*
   .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4Iterh*
-  .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5her*)
+  .text._RNvX*NvNtNtNtNt*4core4iter6traits8iterator8Iterator10advance_byINtNtNt*8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5her*
+  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodings*
+  .text._RNvYINtNtNtNt*4core4iter8adapters10filter_map9FilterMapINtNt*9enumerate9EnumerateINtNt*6copied6CopiedINtNtNt*5slice4iter4IterhEEENCINvMNtNtNt*5herma6engine7secrets9encodingsNt*8Encoding9each_by*)
 *(.text._RINvM*Nt*5alloc3vecINt*3VecNtNtNt*11toml_parser5lexer5token5TokenE16extend_desugaredNt*5LexerE*
   .text._RINvXNt*6anyhow7contextINtNt*4core6result6ResultNtNt*5alloc6string6StringNt*5ErrorEINt*7Context*E12with_context*NCNCNvNtNt*5herma3sys2fs9read_text00E*
   .text._RNvM*Nt*5alloc7raw_vecNt*11RawVecInner15try_allocate_in*11toml_parser*
@@ -2026,6 +2031,9 @@ SECTIONS { .text.common : {
   .text._RINvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFaultNtNt*10serde_core2de11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read9SliceReadEE*
   .text._RINvXNvXNvNtNt*5herma4hook10supervisors_1__Nt*7OnFaultNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*)
 *(.text._RINvNtNtNtNt*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNtNtNt*5herma6engine7secrets11credentials6SecretNCINvMNt*5alloc5sliceS*11sort_by_keyyNCINvM*Nt*11Credentials4withINtNt*)
+*(.text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNtNtNt*5herma6engine6policy7confine8settings11ConfinementEE*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7context5StartE*
+  .text._RINvNt*4core3ptr*NtNtNtNt*5herma6engine6policy4file6PolicyE*)
 *(.text._RNvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE7next_kv*5herma*)
 *(.text._RINvXNvXNtNt*10serde_json5value2deNt*5ValueNtNt*10serde_core2de11Deserialize11deserializeNt*12ValueVisitorNt*7Visitor9visit_strNtNt*5error5ErrorE*5herma*)
 *(.text._RINvMNt*4core3stre10split_onceReE*5herma*)
@@ -2058,6 +2066,7 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5alloc3vec9into_iter8IntoIterNtNt*6string6StringENCNCINvMNtNtNtNt*5herma6engine6policy5facts11credentialsNt*5Facts14secrets_nearbyNCNvNtNt*5g*
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceENCINvM*NtNt*11credentials11Credentials4maskNCNvNtNt*5guard4mask6results0_0E0ENtN*
   .text._RINvX*NtNtNt*4core4iter8adapters6clonedINt*6ClonedINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets11credentials6SecretEENtNtNt*6traits8iterator8Iterator4folduNCINvNv*8for_each4call*NCINvM*
+  .text._RNCNvNt*5herma5guard6answer0*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE12ignore_value*5herma*
   .text._RNvM*Nt*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE14ignore_integer*5herma*
   .text._RNvM*Nt*3std2fsNt*8DirEntry9file_type*
@@ -2081,26 +2090,21 @@ SECTIONS { .text.common : {
   .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecI*TINtNtNt*4core3ops5range5RangejEReEEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7maski*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets11credentials6SecretEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters7flatten7FlatMapI*INtNt*5chain5ChainIN*
   .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNtNt*7sources7from_fn6FromFnNCNv*)
-*(.text._RINvNtNtNt*4core4iter8adapters7flatten17and_then_or_clearINt*7FlatMapINtNtNt*5slice4iter4IterTINtNtNt*3ops5range5RangejEReEEINtNt*6filter6FilterINtNt*3map3MapI*NtNtNt*3str4iter15SplitWhitespace*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*3zip3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceE*
-  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNt*5chain5ChainI*INtNt*9into_iter8IntoIterT*)
 *(.text._RNvYINtNtNt*4core5slice4iter4IterINtNt*10jsonschema4node16KeywordValidatorNtNt*16jsonschema_value10serde_json9SerdeJsonEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*5herma*)
-*(.text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5check*QNCINvMNtNtNt*5herma6engine7secrets7maskingN*
+*(.text._RINvNtNtNt*4core4iter8adapters7flatten17and_then_or_clearINt*7FlatMapINtNtNt*5slice4iter4IterTINtNtNt*3ops5range5RangejEReEEINtNt*6filter6FilterINtNt*3map3MapI*NtNtNt*3str4iter15SplitWhitespace*
+  .text._RINvX*NtNt*5alloc3vec9into_iterINt*8IntoIterTINtNtNt*4core3ops5range5RangejEReEENtNtNtNt*4iter6traits8iterator8Iterator8try_folduNCINvNv*4find5check*QNCINvMNtNtNt*5herma6engine7secrets7maskingN*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma6engine7secrets7masking5PieceENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEENtNt*4drop4Drop4drop*5herma*
   .text._RNvX*NtNt*5alloc3vec9into_iterINt*8IntoIterINt*3VecTINtNtNt*4core3ops5range5RangejEReEEENtNt*4drop4Drop4drop*5herma*
   .text._RNvX*NtNtNt*4core4iter8adapters3zipINt*3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceEI*INtNt*5alloc3vec3VecTINtNtNt*3ops5range5RangejEReEEEEINt*7ZipImpl*E3new*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecReEINt*12SpecFromIter*INtNtNtNt*4core4iter8adapters7flatten7FlatMapINtNt*3zip3ZipINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceE*
+  .text._RNvXNtNt*5alloc3vec14spec_from_iterINt*3VecTINtNtNt*4core3ops5range5RangejENtNt*6string6StringEEINt*12SpecFromIter*INtNtNtNt*4iter8adapters3map3MapINtNt*5chain5ChainI*INtNt*9into_iter8IntoIterT*
   .text._RNvYINtNtNt*4core5slice4iter4IterNtNtNtNt*5herma6engine7secrets7masking5PieceENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*)
-*(.text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEEE*5herma*
-  .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEENtNtNt*6traits8iterator8Iterator4next*5herma*)
-*(.text._RNvNtNt*5herma3sys2fs7entries*
-  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtNt*2fs7Rea*)
 *(.text._RINvX*NtNt*10serde_core3ser5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*9Serialize9serializeQINtNt*10serde_json3ser10SerializerQI*hEEE*5herma*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeI*NtNt*6string6StringEE*5herma*)
 *(.text._RINvXNvNtNt*5herma5guard12secret_files1__Nt*6SurveyNtNt*10serde_core3ser9Serialize9serializeQINtNt*10serde_json3ser10SerializerQINtNt*5alloc3vec3VechEEE*
   .text._RINvYINtNt*10serde_json3ser8CompoundQINtNt*5alloc3vec3VechENt*16CompactFormatterENtNt*10serde_core3ser12SerializeMap15serialize_entryeRNtNtNt*5herma5guard12secret_files6SurveyE*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*5guard12secret_files6SurveyE3put*)
-*(.text._RNvNtNt*5herma3sys2fs5prune*)
 *(.text._RINvX*Nt*10serde_json2deINt*9SeqAccessNtNt*4read7StrReadENtNt*10serde_core2de9SeqAccess17next_element_seedINtNt*4core6marker11PhantomDataNtNt*5alloc6string6StringEE*5herma*
   .text._RINvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecNtNt*6string6StringENt*11Deserialize11deserializeQINtNt*10serde_json2de12DeserializerNtNt*4read7StrReadEE*5herma*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNt*6string6StringENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtNt*4read7StrReadE*)
@@ -2115,6 +2119,10 @@ SECTIONS { .text.common : {
   .text._RNvX*NtNtNt*3std2io8buffered9bufreaderINt*9BufReaderNtNt*5stdio8StdinRawENt*4Read4read*)
 *(.text._RINvNt*4core3ptr*NtNtNt*5herma9approvals5store12RequestStoreE*
   .text._RNvMNtNt*5herma9approvals5storeNt*12RequestStore3new*)
+*(.text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEEE*5herma*
+  .text._RNvX*NtNtNt*4core4iter8adapters7flattenINt*7FlattenI*INtNt*6result8IntoIterNtNt*3std2fs7ReadDirEEENtNtNt*6traits8iterator8Iterator4next*5herma*)
+*(.text._RNvNtNt*5herma3sys2fs7entries*
+  .text._RNvXNtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNt*3std4path7PathBufEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters3map3MapINtNt*7flatten7FlattenI*INtNt*6result8IntoIterNtNt*2fs7Rea*)
 *(.text._RNvNtNt*5herma5audit6writer6record*)
 *(.text._RNvM*Nt*3std4pathNt*4Path9file_name*)
 *(.text._RINvNt*3std2fs8read_dirRNtNt*4path4PathE*5herma*)
@@ -2154,9 +2162,7 @@ SECTIONS { .text.common : {
 *(.text._RNvNt*5herma8validate4load*
   .text._RNvNt*5herma8validate6answer*)
 *(.text._RNvX*Nt*5alloc7raw_vecINt*6RawVecINtNtNt*4http6header3map6BucketNtNt*5value11HeaderValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*)
-*(.text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma8evidence8settings8SettingsEE*
-  .text._RINvNt*4core3ptr*NtNtNt*5herma8validate6config6ConfigE*
-  .text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE10dying_next*5herma*
+*(.text._RNvM*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEE10dying_next*5herma*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow12PrerequisiteENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNtNt*5herma8validate6config8workflow8WorkflowENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*NtNtNt*5alloc11collections5btree3mapINt*8IntoIterNtNt*6string6StringINtNt*13serde_spanned7spanned7SpannedNtNt*10serde_json5value5ValueEENtNtNt*4core3ops4drop4Drop4drop*5herma*
@@ -2167,6 +2173,7 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*5herma8validate5shape5check*
   .text._RNvNtNt*5herma8validate6before3log*)
 *(.text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNtNt*8validate6before10shape_onlys_0E*
+  .text._RINvNt*4core3ptr*NtNtNt*5herma8validate6config6ConfigE*
   .text._RNSNvYNCNvNtNt*5herma8validate6before10shape_onlys_0INtNtNt*4core3ops8function6FnOnceuE9call_once6vtable*)
 *(.text._RINvX*NtNt*10serde_core2de5implsNtNt*5alloc6string6StringNt*11Deserialize11deserializeINtNt*10serde_json2de6MapKeyNtNt*4read7StrReadEE*5herma*)
 *(.text._RINvMNtNt*5herma4host7payloadNt*7Payload4hintNtNt*10serde_json5value5ValueE*
@@ -2202,7 +2209,6 @@ SECTIONS { .text.common : {
   .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers1_0E*
   .text._RINvMNtNt*5herma4hook6answerNt*6Answer4thenNCNvNt*5guard6answers2_0E*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedRNtNt*6string6StringRNtNt*10serde_json5value5ValueNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15Dedup*
-  .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNt*10serde_json5value5ValueNtNt*5error5ErrorEE*5herma*
   .text._RINvNt*4core3ptr*NtNt*10serde_json5error5ErrorE*5herma*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterNtNtNtNt*5herma6engine7effects6effect6EffectENCNvMNtNtNt*6policy5facts9ow*
   .text._RINvX*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapRNtNt*6string6StringRNtNt*10serde_json5value5ValueEINtNtNtNt*4core4iter6traits7collect12FromIteratorT*EE9from_iterINtNtNt*8adapters6filte*
@@ -2270,6 +2276,7 @@ SECTIONS { .text.common : {
   .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker3MutjRNtNtNtNt*5herma6engine7effects6effect6EffectNt*4LeafE16push_with_handle*
   .text._RNvM*NtNtNtNt*5alloc11collections5btree3map5entryINt*5EntryjRNtNtNtNt*5herma6engine7effects6effect6EffectE9or_insert*
   .text._RNvNtNtNt*5herma6engine7effects7flatten9is_direct*)
+*(.text._RNvM*Nt*3std2fsNt*8Metadata8modified*)
 *(.text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTE27bulk_build_from_sorted_iterINtNtNtNt*4core4iter8adapters3map3Map*
   .text._RINvM*NtNtNt*5alloc11collections5btree4nodeINt*7NodeRefNtNt*6marker5OwnedNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*4LeafE8new_leafNtNt*5alloc6GlobalE*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedNtNtNtNt*5herma6engine4path7pattern11PathPatternNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17ded*
@@ -2292,6 +2299,8 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*10serde_json4readNt*7StrReadNt*4Read13peek_position*
   .text._RNvX*NtNtNt*4core3ops8function5implsQNCNvM*NtNt*5herma7session10milestonesNtNt*7tracker7Tracker15note_milestoness_0INt*5FnMutTTRNtNtNtNt*6engine7effects6effect6EffectbEEE8call_mut*
   .text.unlikely._RINvM*Nt*10serde_json5errorNt*5Error12fix_positionNCNvM*Nt*2deINt*12DeserializerNtNt*4read7StrReadE12fix_position0E*5herma*)
+*(.text._RNvNtNt*5herma3sys2fs5prune*)
+*(.text._RNvM*Nt*3std2fsNt*8DirEntry4path*)
 *(.text._RNvNtNt*3std3sys2fs11remove_file*)
 *libc*.a:unlink[-.]*(.text*)
 *(.text._RINvX*NtNt*10serde_core2de5implsbNt*11Deserialize11deserializeNtNtNtNt*4toml2de12deserializer5value17ValueDeserializerE*5herma*
@@ -2316,9 +2325,9 @@ SECTIONS { .text.common : {
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE16deallocating_endNtN*
   .text._RINvM*NtNtNt*5alloc11collections5btree8navigateINtNt*4node6HandleINt*7NodeRefNtNt*6marker5DyingNtNtNt*5herma6recall5index9PassageIdNtNt*7set_val9SetValZSTNt*4LeafENt*4EdgeE17deallocating_nextNt*
   .text._RINvMNtNtNt*5alloc11collections5btree6appendINtNt*4node7NodeRefNtNt*6marker5OwnedjNtNt*7set_val9SetValZSTNt*14LeafOrInternalE9bulk_pushINtNt*17dedup_sorted_iter15DedupSortedIterj*INtNtNtNt*4cor*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma8evidence8settings8SettingsEE*
   .text._RINvNt*4core3ptr*INtNt*6result6ResultNtNtNtNt*5herma8validate6config4step5NamesNtNtNt*4toml2de5error5ErrorEE*
   .text._RINvNt*4core3ptr*NtNtNt*10serde_core7private7content7ContentE*5herma*
-  .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7context5StartE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma8validate4turn11TurnContextE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma8validate5state12SessionStateE*
   .text._RINvNt*4core3ptr*NtNtNtNt*5herma8validate5steps8activity8ActivityE*
@@ -2476,6 +2485,7 @@ SECTIONS { .text.common : {
   .text._RNvNtNt*11toml_parser7decoder6scalar23decode_float_or_integer*
   .text._RNvNtNt*11toml_parser7decoder6scalar35decode_datetime_or_float_or_integer*
   .text._RNvNtNt*11toml_parser7decoder6string21decode_literal_string*
+  .text._RNvNtNt*5herma6engine4path9file_name*
   .text._RNvNtNtNt*5herma6engine7effects7flatten7flatten*
   .text._RNvNtNtNt*5herma8validate5state8sessions6folder*
   .text._RNvNtNtNt*5herma8validate5steps5files5edits*
@@ -2589,7 +2599,6 @@ SECTIONS { .text.common : {
   .text._RNvMNtNtNt*5herma8validate5steps8matchingNtNtNt*6config4step4Step9suspected*
   .text._RNvNtNt*5herma8validate6before12missing_step*
   .text._RNvNtNt*5herma8validate6before4tool*
-  .text._RNvNtNt*5herma8validate6before6accept*
   .text._RNvNtNt*5herma8validate6before9objection*
   .text._RNvNtNtNt*5herma8validate5state8sessions7entries*
   .text._RNvX*NtNt*5alloc3vec21spec_from_iter_nestedINt*3VecNtNtNtNt*5herma8validate5steps8matching10OccurrenceEINt*18SpecFromIterNested*INtNtNtNt*4core4iter8adapters5chain5ChainINtNt*9into_iter8IntoIte*
@@ -2704,6 +2713,8 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*4core4iter8adapters3mapINt*3MapINtNtNt*5slice4iter4IterNtNt*5alloc6string6StringENvM*6as_strENtNtNt*6traits8iterator8Iterator8try_folduQNCINvNt*6filter15filter_try_foldReuINtNtNt*
   .text._RINvX*NtNtNt*4core4iter8adapters5chainINt*5ChainINtNt*3map3MapINtNtNt*3str4iter12MatchIndicescENCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matchess0_0EINtNtNt*5array4iter8IntoIterjKj1_E*
   .text._RNCINvNvNtNtNtNt*4core4iter6traits8iterator8Iterator3any5checkjNCNvM*NtNtNt*5herma6engine4path6placesNt*9Candidate7matchess1_0E0*
+  .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdss1_0*
+  .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdss3_0*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts6effectNt*11EffectFacts5holdss6_0*
   .text._RNCNvMNtNtNtNt*5herma6engine6policy5facts8switchesNtNt*6effect11EffectFacts12added_switchs0_0*
   .text._RNvM*NtNtNt*5alloc11collections5btree4nodeINt*6HandleINt*7NodeRefNtNt*6marker3MutReNtNt*7set_val9SetValZSTNt*14LeafOrInternalENt*2KVE12into_val_mut*5herma*
@@ -2738,7 +2749,6 @@ SECTIONS { .text.common : {
   .text._RINvX*NtNtNt*5alloc11collections5btree3setINt*8BTreeSetReEINtNtNtNt*4core4iter6traits7collect12FromIterator*E9from_iterINtNtNt*8adapters5chain5ChainINtNt*10filter_map9FilterMapINt*8IntoIter*ENC*
   .text._RINvXNvX*NtNt*10serde_core2de5implsINtNt*5alloc3vec3VecpENt*11Deserialize11deserializeINt*10VecVisitorNtNtNt*5herma4undo7objects8ObjectIdENt*7Visitor9visit_seqINtNt*10serde_json2de9SeqAccessNtN*
   .text._RINvXNvXNvNtNt*5herma4undo6recordsb_1__Nt*4TreeNtNt*10serde_core2de11Deserialize11deserializeNt*14___FieldVisitorNt*7Visitor9visit_strNtNt*10serde_json5error5ErrorE*
-  .text._RNvM*Nt*3std2fsNt*8Metadata8modified*
   .text._RNvM*Nt*4core5sliceSAhj8_12as_flattened*5herma*
   .text._RNvM*Nt*5alloc5boxedINt*3BoxINtNtNtNt*11collections5btree4node8LeafNodeNtNt*6string6StringNtNtNt*5herma4undo6record4TreeEE13new_uninit_in*
   .text._RNvM*NtNt*5herma4undo8activityNt*8Activity7has_net*
@@ -2793,7 +2803,6 @@ SECTIONS { .text.common : {
   .text._RINvNt*3std2fs15set_permissionsRNtNt*4path7PathBufE*5herma*
   .text._RINvNt*3std2fs4copyRNtNt*4path7PathBufRNt*4PathE*5herma*
   .text._RINvNt*3std2fs6renameRNtNt*4path7PathBuf*E*5herma*
-  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEE*
   .text._RINvNt*4core3ptr*NtNtNt*5herma6engine7machine5EntryE*
   .text._RINvNt*4core3ptr*TReINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEE*
   .text._RINvNtNt*5herma6engine7machine4walkNCNvMNtNtNt*6policy5facts6savingNt*5Facts10touched_bys0_0E*
@@ -2899,7 +2908,6 @@ SECTIONS { .text.common : {
   .text._RNvX*Nt*4core3fmtRNtNtNt*5herma6engine5value5ValueNt*7Display3fmt*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record4RefsENtNtNt*4core3ops4drop4Drop4drop*
   .text._RNvX*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo6record4TreeENtNtNt*4core3ops4drop4Drop4drop*
-  .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*10yaml_rust27scanner5TokenENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*5alloc7raw_vecINt*6RawVecNtNt*12regex_syntax3ast11CaptureNameENtNtNt*4core3ops4drop4Drop4drop*5herma*
   .text._RNvX*Nt*9hashbrown3rawINt*8RawTableTReINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEEENtNtNt*3ops4drop4Drop4drop*
   .text._RNvX*NtNt*4core5array5drainQINt*5DrainyKj3_INtNtNt*3ops9try_trait7WrappedAhj8_yNvM*Nt*3numy11to_le_bytesEEINtNt*8function5FnMutTjEE8call_mut*5herma*
@@ -2941,6 +2949,7 @@ SECTIONS { .text.common : {
   .text._RINvM*Nt*9hashbrown3mapINt*7HashMapReuNtNtNt*3std4hash6random11RandomStateE12contains_keyeE*5herma*
   .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTNtNtNt*5herma4undo7objects8ObjectIduEE9fold_implNCINvX*Nt*3mapINt*4Iter*uENtNtNtNt*4core4iter6traits8iterator8Iterator4folduNCINvX*INt*4Keys*uE*4foldu*
   .text._RINvM*Nt*9hashbrown3rawINt*12RawIterRangeTNtNtNt*5herma4undo7objects8ObjectIdyEE9fold_implNCINvX*Nt*3mapINt*4Iter*yENtNtNtNt*4core4iter6traits8iterator8Iterator4foldyNCINvNtNt*8adapters6filter1*
+  .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6Option*EEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE12remove_entryNCINvNt*3map14equivalent_key*E0E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE7reserveNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*
   .text._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNtNt*5herma4undo7objects8ObjectIdjEE7reserveNCINvNt*3map11make_hasher*jNtNtNt*3std4hash6random11RandomStateE0E*
@@ -2952,14 +2961,16 @@ SECTIONS { .text.common : {
   .text._RINvM*NtNtNt*5alloc11collections5btree3mapINt*8BTreeMapNtNt*6string6StringNtNtNt*5herma4undo6record4TreeE3get*E*
   .text._RINvM*NtNtNt*5alloc11collections5btree6removeINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNtNt*3std3ffi6os_str8OsString*Nt*4LeafENt*2KVE14remove_leaf_kvNCNvM*NtNt*3map5entryINt*13OccupiedEnt*
   .text._RINvMNt*4core6optionINt*6OptionNtNtNtNt*5herma6engine7machine3git3GitE3zipRNtNt*5alloc6string6StringE*
-  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNt*3std4time7InstantE15get_or_try_initNCINv*11get_or_initNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine7ask_git0E0zE*
+  .text._RINvMNtNt*4core4cell4onceINt*8OnceCellNtNt*3std4time7InstantE15get_or_try_initNCINv*11get_or_initNCNvX*NtNt*5herma3sys7machineNt*11RealMachineNtNtNt*6engine7machine7Machine7ask_gits_0E0zE*
   .text._RINvMNtNt*5herma4undo7objectsNt*8ObjectId2ofRShE*
   .text._RINvNt*3std2fs5writeRNtNt*4path4PathRINtNt*5alloc3vec3VechEE*5herma*
   .text._RINvNt*3std2io19default_read_to_endINt*4TakeQNtNt*2fs4FileEE*5herma*
   .text._RINvNt*4core3cmp21default_chaining_implINtNt*6option6OptionTbbI*mEINt*7ReversexEEE*NvM*Nt*8Ordering5is_ltE*5herma*
+  .text._RINvNt*4core3ptr*INtNt*6option6OptionNtNtNt*5herma4undo10stat_cache9StatCacheEE*
   .text._RINvNt*4core3ptr*INtNtNtNt*4iter8adapters10filter_map9FilterMapINtNt*7flatten7FlattenINtNt*4take4TakeNtNt*3std2fs7ReadDirEENCNvNtNt*5herma4undo4scan4list0EE*
   .text._RINvNt*4core3ptr*NtNt*3std7process7CommandE*5herma*
   .text._RINvNt*4core3ptr*NtNtNtNtNtNt*3std3sys7process4unix6common13cstring_array12CStringArrayE*
+  .text._RINvNt*5alloc3str17join_generic_copyehReE*5herma*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNtNt*5slice4iter14SplitInclusiveNtNtNt*5herma4undo6record7VersionNCNvMNt*3netNt*3Net9keep_treesd_0ENC*se_0ENtNt*7objects8ObjectIdINtNt*
   .text._RINvNtNt*4core4iter8adapters11try_processINtNt*3map3MapINtNtNt*5slice4iter4IterReENCNvMNtNtNt*5herma6engine7machine3gitNt*3Git6within0E*INtNt*6option6OptionNtNt*7convert10InfallibleENCINvX*I*I*
   .text._RINvNtNt*5herma4undo10stat_cache4hashRNtNt*5alloc6string6StringE*
@@ -3038,6 +3049,7 @@ SECTIONS { .text.common : {
   .text._RNvM*Nt*3std7processNt*7Command5spawn*
   .text._RNvM*Nt*5alloc3vecINt*3VecNtNt*6string6StringE7reserve*5herma*
   .text._RNvM*Nt*5alloc3vecINt*3VecNtNtNt*5herma4undo7objects8ObjectIdE7reserve*
+  .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNt*5alloc6string6StringINtNt*4core6option6Option*ENtNtNt*3std4hash6random11RandomStateE6insert*5herma*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapNtNtNt*5herma4undo7objects8ObjectIduNtNtNt*3std4hash6random11RandomStateE4keys*
   .text._RNvM*Nt*9hashbrown3mapINt*7HashMapReuNtNtNt*3std4hash6random11RandomStateE6insert*5herma*
   .text._RNvM*NtNt*4core3ffi5c_strNt*4CStr6to_str*
@@ -3075,7 +3087,6 @@ SECTIONS { .text.common : {
   .text._RNvMNt*4core5sliceSTyNtNtNt*5herma4undo10stat_cache5KnownE14swap_unchecked*
   .text._RNvMNtNt*5herma4undo3netNt*3Net4cast*
   .text._RNvMNtNt*5herma4undo3netNt*3Net4rank*
-  .text._RNvMNtNt*5herma4undo3netNt*3Net5basis*
   .text._RNvMNtNt*5herma4undo4scanNt*7Scanner4scan*
   .text._RNvMNtNt*5herma4undo6writerNt*6Writer9add_chunk*
   .text._RNvMNtNt*5herma5store7recordsINt*11RecordStoreNtNtNt*4undo6record4SaveE3all*
@@ -3173,6 +3184,7 @@ SECTIONS { .text.common : {
   .text._RNvYINtNtNt*4core5slice4iter4IterINtNt*6option6OptionNtNtNt*5herma4undo10stat_cache5KnownEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*
   .text._RNvYINtNtNt*4core5slice4iter4IterTNtNt*5alloc6string6StringNtNtNt*5herma6engine7machine5EntryEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*
   .text._RNvYINtNtNt*5alloc3vec9into_iter8IntoIterINtNt*4core6option6OptionNtNtNt*5herma4undo10stat_cache5KnownEENtNtNtNt*4iter8adapters3zip27TrustedRandomAccessNoCoerce4size*
+  .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringINtNt*4core6option6Option*EEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTNtNt*5alloc6string6StringNtNtNtNt*5herma6engine7machine3git4BlobEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTReT*xxEEE14reserve_rehashNCINvNt*3map11make_hasher*NtNtNt*3std4hash6random11RandomStateE0E*5herma*
   .text.unlikely._RINvM*Nt*9hashbrown3rawINt*8RawTableTReuEE14reserve_rehashNCINvNt*3map11make_hasher*uNtNtNt*3std4hash6random11RandomStateE0E*5herma*
