@@ -1,6 +1,6 @@
 //! The real file system.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -33,7 +33,6 @@ pub(crate) struct RealMachine {
     entries: RefCell<HashMap<String, Option<Entry>>>,
     listings: RefCell<HashMap<String, Option<Vec<String>>>>,
     git_answers: RefCell<HashMap<String, Option<String>>>,
-    git_bytes: Cell<usize>,
     git_deadline: OnceCell<Instant>,
     sees_variables: bool,
 }
@@ -111,10 +110,11 @@ impl Machine for RealMachine {
         let deadline = *self.git_deadline.get_or_init(|| Instant::now() + GIT_PATIENCE);
         let output = git::run(work_tree, arguments, &spelling::bytes(input), deadline);
         let answer = output.map(|output| spelling::spell(&output).into_owned());
-        let bytes = self.git_bytes.get() + question.len() + answer.as_ref().map_or(0, String::len);
-        if bytes <= MAX_REMEMBERED_GIT_BYTES {
-            self.git_bytes.set(bytes);
-            self.git_answers.borrow_mut().insert(question, answer.clone());
+        let mut known = self.git_answers.borrow_mut();
+        let all = known.iter().chain([(&question, &answer)]);
+        let sizes = all.map(|(asked, told)| asked.len() + told.as_ref().map_or(0, String::len));
+        if sizes.sum::<usize>() <= MAX_REMEMBERED_GIT_BYTES {
+            known.insert(question, answer.clone());
         }
         answer
     }

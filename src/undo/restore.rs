@@ -63,6 +63,7 @@ pub(crate) fn restore(
     store.note_call_running(&session)?;
 
     for step in &plan.refs {
+        // A machine remembers what git has said, and each step changes that.
         let machine = &RealMachine::until(Instant::now() + PATIENCE);
         if step.apply(Git { machine, top: &step.top }).is_none() {
             restored
