@@ -96,8 +96,12 @@ proptest::proptest! {
     #[test]
     fn any_text_is_a_note(text in "(---\n|# |\n|\\[\\[|\\]\\]|\\]\\(|[\\[)|#`>*:!=\t é修aB-]|title:|```|    ){0,40}") {
         for passage in parse(&text).into_iter().flat_map(|note| note.passages) {
-            // By lines, since the front matter is quoted without its title, aliases and tags.
-            proptest::prop_assert!(passage.text.lines().all(|line| text.contains(line)));
+            if passage.heading == super::PROPERTIES {
+                // The front matter is quoted without its title, aliases and tags.
+                proptest::prop_assert!(passage.text.lines().all(|line| text.contains(line)));
+            } else {
+                proptest::prop_assert!(text.contains(&passage.text));
+            }
         }
     }
 }
