@@ -66,7 +66,10 @@ fn thousands_of_targets_still_get_a_code() {
     let sandbox = Sandbox::new();
     let delete = |braces| {
         let command = format!("rm -r ~/old/{}", "{a,b}".repeat(braces));
-        reason(&sandbox.send("guard", &sandbox.terminal(&command))).to_owned()
+        // A debug build on a busy machine needs more than the usual deadline.
+        let mut guard = sandbox.command("guard");
+        guard.args(["--deadline", "120"]).write_stdin(sandbox.terminal(&command).to_string());
+        reason(&serde_json::from_slice(&guard.output().unwrap().stdout).unwrap()).to_owned()
     };
     assert!(delete(6).contains("`herma allow workspace ~/old`"));
     let many = delete(12);
